@@ -1,0 +1,41 @@
+"""The errors that users see, and the wording that they share."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """A mistake in the data or the options. The command line prints it and exits 2."""
+
+
+class RunError(RuntimeError):
+    """The input was fine but the work could not finish. The command line prints it and exits 1."""
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    """Join items for a message, cutting a long list short."""
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - most} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest one that does."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
+    guess = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    choices = listed(by_folded.values(), most=40) or "nothing"
+    return InputError(f"Unknown {kind} '{name}'.{guess} Choose from: {choices}.")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the command that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs the '{extra}' extra ({error.name} is not installed). "
+            f'In your clone of ensemblr, run: pip install ".[{extra}]"'
+        ) from error
