@@ -1,0 +1,1 @@
+"""The built-in learners and search strategies. Each regressor also works on its own."""

@@ -1,0 +1,1 @@
+"""What a plugin may register: learners, datasets and search strategies."""

@@ -1,0 +1,111 @@
+"""What the built-in regressors share: scikit-learn's contract round functions of plain arrays."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+
+from ensemblr import Candidate, Floats, InputError, Job
+from ensemblr_learners.settings import Allowed
+
+State = dict[str, Any]
+
+
+class ArrayRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """A subclass writes `_train` and `_apply`, which validate nothing.
+
+    `fit` and `predict` validate and call them; the fast path calls them directly. The state that
+    `_train` returns is what a model file stores, so its keys and meanings are a stored format.
+    """
+
+    _allowed: ClassVar[Mapping[str, Allowed]] = {}
+    # Candidates that differ only in these settings go to `_predict_family` together.
+    _shared: ClassVar[tuple[str, ...]] = ()
+
+    def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        raise NotImplementedError
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
+        return np.array([m._apply(m._train(job.X, job.y, job.seed), job.X_new) for m in family])
+
+    def _check_state(self, state: State, columns: int) -> None:
+        """Refuse stored arrays that would make a compiled kernel read out of bounds."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_settings()
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        y = np.array(y, dtype=np.float64)
+        self.state_ = self._train(_writable(X), y, self._seed(default=None))
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        check_is_fitted(self, "state_")
+        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        return self._apply(self.state_, _writable(X))
+
+    def to_arrays(self) -> dict[str, np.ndarray[Any, Any]]:
+        """The fitted model as plain arrays."""
+        return {name: np.asarray(value) for name, value in self.state_.items()}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray[Any, Any]], columns: int) -> Self:
+        """Become the model that `to_arrays` described, which was fitted on so many columns."""
+        self._check_settings()
+        self._check_state(dict(arrays), columns)
+        self.state_, self.n_features_in_ = dict(arrays), columns
+        return self
+
+    def _check_settings(self) -> None:
+        for name, allowed in self._allowed.items():
+            if not allowed.accepts(value := getattr(self, name)):
+                raise InputError(f"'{name}' must be {allowed.words}; got {value!r}.")
+
+    def _seed(self, default: int | None) -> int:
+        random_state = getattr(self, "random_state", 0)
+        if isinstance(random_state, Integral):
+            return int(random_state)
+        if random_state is None and default is not None:
+            return default
+        return int(check_random_state(random_state).randint(2**31))
+
+
+def fast_path(
+    estimator: ArrayRegressor, candidates: Sequence[Candidate], jobs: Sequence[Job]
+) -> list[Floats]:
+    """Predict for every candidate and job, with no validation and with work shared."""
+    models = [clone(estimator).set_params(**candidate) for candidate in candidates]
+    families = defaultdict(list)
+    for position, model in enumerate(models):
+        model._check_settings()
+        own = [value for name, value in vars(model).items() if name not in model._shared]
+        families[repr(own)].append(position)
+    predictions = [np.empty((len(models), len(job.X_new))) for job in jobs]
+    for positions in families.values():
+        family = [models[position] for position in positions]
+        for job, table in zip(jobs, predictions, strict=True):
+            seeded = Job(job.X, job.y, job.X_new, family[0]._seed(default=job.seed))
+            table[positions] = family[0]._predict_family(family, seeded)
+    return predictions
+
+
+def prepare(estimator: ArrayRegressor) -> None:
+    """Check the settings, and compile the kernels once here and not in every worker."""
+    X = np.arange(12.0).reshape(6, 2) ** 2
+    clone(estimator).fit(X, np.arange(6.0)).predict(X)
+
+
+def require(sound: Any) -> None:
+    """For `_check_state`."""
+    if not sound:
+        raise ValueError("the stored arrays do not fit together")
+
+
+def _writable(X: Floats) -> Floats:
+    # Numba would compile every kernel a second time for read-only arrays.
+    return X if X.flags.writeable else X.copy()

@@ -1,0 +1,1 @@
+"""The forest and the boosters, on one tree builder."""

@@ -1,0 +1,108 @@
+"""`rf`: a random forest with ranger's semantics."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ensemblr import Floats, Ints, Job, Learner, Range, Recipe
+from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
+from ensemblr_learners.settings import FLAG, one_of, whole
+from ensemblr_learners.trees.kernels import Nodes, grow_forest, sum_trees, workspace
+from ensemblr_learners.trees.stored import check_trees
+
+SPLIT_RULES = ["variance", "extratrees"]
+
+
+class ForestRegressor(ArrayRegressor):
+    """Trees on bootstrap samples, averaged.
+
+    mtry: features drawn at each node, clipped to their number; None is its square root.
+    splitrule: "variance" tries every midpoint, "extratrees" one random threshold per feature.
+    min_node_size: a node with at most this many rows, counting bootstrap copies, is not split.
+    """
+
+    _allowed: ClassVar = {
+        "mtry": whole(1).or_none(),
+        "splitrule": one_of(*SPLIT_RULES),
+        "min_node_size": whole(1),
+        "n_estimators": whole(1),
+        "bootstrap": FLAG,
+    }
+    _shared = ("min_node_size",)
+
+    def __init__(
+        self,
+        mtry: int | None = None,
+        splitrule: str = "variance",
+        min_node_size: int = 5,
+        n_estimators: int = 500,
+        bootstrap: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.mtry = mtry
+        self.splitrule = splitrule
+        self.min_node_size = min_node_size
+        self.n_estimators = n_estimators
+        self.bootstrap = bootstrap
+        self.random_state = random_state
+
+    def _grow(self, job: Job, node_sizes: list[int], keep: bool) -> tuple[Floats, Nodes, Ints]:
+        features = job.X.shape[1]
+        mtry = int(min(self.mtry or math.isqrt(features), features))
+        random_splits = self.splitrule == "extratrees"
+        return grow_forest(
+            workspace(job.X, presort=not random_splits),
+            job.y,
+            int(self.n_estimators),
+            mtry,
+            random_splits,
+            bool(self.bootstrap),
+            np.array(node_sizes, np.int64),
+            job.X_new,
+            keep,
+            job.seed,
+        )
+
+    def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        _, nodes, starts = self._grow(Job(X, y, X[:0], seed), [self.min_node_size], keep=True)
+        return {"nodes": nodes.copy(), "starts": starts}
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        return sum_trees(state["nodes"], state["starts"], X, 1 / (len(state["starts"]) - 1))
+
+    def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
+        sizes = sorted({model.min_node_size for model in family})
+        predictions = self._grow(job, sizes, keep=False)[0]
+        return predictions[[sizes.index(model.min_node_size) for model in family]]
+
+    def _check_state(self, state: State, columns: int) -> None:
+        check_trees(state, columns)
+
+
+def _space(rows: int, features: int) -> list[dict[str, Any]]:
+    third = math.ceil(features / 3)
+    if rows * features > 100_000:
+        return [{"mtry": third, "splitrule": "variance", "min_node_size": [5, 20]}]
+    return [
+        {"mtry": third, "splitrule": "variance", "min_node_size": [2, 5, 12]},
+        {"mtry": features, "splitrule": "extratrees", "min_node_size": [2, 5, 12]},
+    ]
+
+
+def _ranges(rows: int, features: int) -> dict[str, Any]:
+    node_sizes = Range(1, min(20, rows))
+    return {"mtry": Range(1, features), "splitrule": SPLIT_RULES, "min_node_size": node_sizes}
+
+
+RF = Learner(
+    "rf",
+    ForestRegressor(),
+    _space,
+    description="Random forest of 500 trees, as in ranger",
+    ranges=_ranges,
+    paper=Recipe(_ranges),
+    fast_path=fast_path,
+    prepare=prepare,
+)

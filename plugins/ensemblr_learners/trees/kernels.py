@@ -1,0 +1,321 @@
+"""One regression tree builder, and the forest and boosting loops round it.
+
+A tree is a run of NODE records. A row goes to `left` if its value is at most the threshold, else
+to `left + 1`. A leaf points to itself under an infinite threshold, so that many rows can descend
+in step with no branch to mispredict. Indices are unsigned because Numba checks signed ones for
+wrap-around at every access.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import uint64 as index
+from numpy.typing import NDArray
+
+from ensemblr import Floats, Ints
+from ensemblr_learners.compiling import kernel
+
+NODE = np.dtype([("threshold", "<f8"), ("value", "<f8"), ("feature", "<u4"), ("left", "<u4")])
+Nodes = NDArray[Any]
+Rows = NDArray[np.uint32]
+ONE = np.uint64(1)
+BLOCK = 64  # rows that descend a tree together
+
+
+class Workspace(NamedTuple):
+    """The training set in the builder's layout, and scratch arrays that all its trees reuse."""
+
+    columns: Floats  # features × rows
+    order: Rows  # per kept list, all rows: by that feature's value when presorted
+    lists: Rows  # 2 × lists × rows: a node's rows are a slice; depths alternate between the two
+    weight: Floats  # a row's copies in this tree
+    total: Floats  # weight × target
+    goes_left: NDArray[np.uint8]
+    features: Rows
+    swaps: Rows
+    nodes: Nodes
+    sizes: Floats  # per node, its rows counting copies
+    pending: NDArray[np.uint64]  # per node: start, end, depth, random state
+    at: Rows
+
+
+def workspace(X: Floats, presort: bool) -> Workspace:
+    rows, features = X.shape
+    columns = np.ascontiguousarray(X.T)
+    order = np.argsort(columns, axis=1, kind="stable") if presort else np.arange(rows)[None]
+    return Workspace(
+        columns=columns,
+        order=order.astype(np.uint32, order="C"),
+        lists=np.empty((2, len(order), rows + 1), np.uint32),
+        weight=np.empty(rows),
+        total=np.empty(rows),
+        goes_left=np.empty(rows, np.uint8),
+        features=np.arange(features, dtype=np.uint32),
+        swaps=np.empty(features, np.uint32),
+        nodes=np.empty(2 * rows, NODE),
+        sizes=np.empty(2 * rows),
+        pending=np.empty((2 * rows, 4), np.uint64),
+        at=np.empty(BLOCK, np.uint32),
+    )
+
+
+@kernel()
+def _draw(state: Any) -> tuple[Any, Any]:
+    """SplitMix64: the next state and 64 random bits."""
+    state = state + index(0x9E3779B97F4A7C15)
+    bits = (state ^ (state >> index(30))) * index(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> index(27))) * index(0x94D049BB133111EB)
+    return state, bits ^ (bits >> index(31))
+
+
+@kernel()
+def _below(bits: Any, limit: Any) -> Any:
+    return ((bits >> index(32)) * index(limit)) >> index(32)
+
+
+@kernel()
+def _grow(
+    space: Workspace,
+    y: Floats,
+    mtry: int,
+    random_splits: bool,
+    max_depth: int,
+    max_leaf: float,
+    seed: Any,
+) -> int:
+    """Grow one tree on the rows with weight, into `space.nodes`, and count its nodes.
+
+    Nodes of at most `max_leaf` rows stay leaves. Each node has its own random stream, so a larger
+    `max_leaf` gives this same tree, pruned. One function, since calls per node cost a third more.
+    """
+    columns, order, lists, weight, total, goes_left, features, swaps = space[:8]
+    nodes, sizes, pending = space[8:11]
+    n_features, n_lists = index(len(columns)), index(len(order))
+
+    size = target_sum = 0.0
+    for row in range(index(len(y))):
+        total[row] = weight[row] * y[row]
+        size += weight[row]
+        target_sum += total[row]
+    end = index(0)
+    for kept in range(n_lists):
+        end = index(0)
+        for row in order[kept]:
+            lists[0, kept, end] = row
+            end += index(weight[row] > 0)
+    nodes[0].value, sizes[0] = target_sum / size, size
+    pending[0, 0], pending[0, 1], pending[0, 2], pending[0, 3] = 0, end, 0, seed
+
+    node, n_nodes = index(0), ONE
+    while node < n_nodes:
+        here, node = node, node + ONE
+        nodes[here].threshold, nodes[here].feature, nodes[here].left = np.inf, 0, here
+        start, end, depth = pending[here, 0], pending[here, 1], pending[here, 2]
+        size, mean, side = sizes[here], nodes[here].value, depth & ONE
+        if (size <= max_leaf) | (depth >= index(max_depth)) | (end - start < index(2)):
+            continue
+        first, other = y[lists[side, 0, start]], start + ONE
+        while other < end and y[lists[side, 0, other]] == first:
+            other += ONE
+        if other == end:
+            continue
+
+        # The drop in squared error is proportional to (left sum - its share)² / (left × right).
+        state, best_gain, best_feature, best_threshold = pending[here, 3], -1.0, index(0), 0.0
+        drawn = index(0)
+        while drawn < index(mtry):
+            state, bits = _draw(state)
+            swap = drawn + _below(bits, n_features - drawn)
+            feature = index(features[swap])
+            features[swap], features[drawn], swaps[drawn] = features[drawn], feature, swap
+            drawn += ONE
+            left_size = excess = 0.0
+            if random_splits:
+                low, high = np.inf, -np.inf
+                for position in range(start, end):
+                    value = columns[feature, lists[side, 0, position]]
+                    low = value if value < low else low
+                    high = value if value > high else high
+                threshold = low + (high - low) * (np.uint32(bits) / 2.0**32)
+                threshold = threshold if threshold < high else low
+                for position in range(start, end):
+                    row = lists[side, 0, position]
+                    is_left = np.float64(columns[feature, row] <= threshold)
+                    left_size += is_left * weight[row]
+                    excess += is_left * total[row]
+                excess -= left_size * mean
+                gain = excess * excess / (left_size * (size - left_size)) if low < high else -1.0
+            else:
+                row = lists[side, feature, start]
+                low = columns[feature, row]
+                if low == columns[feature, lists[side, feature, end - ONE]]:
+                    continue
+                gain, cut = -1.0, start + ONE
+                for position in range(start + ONE, end):
+                    left_size += weight[row]
+                    excess += total[row] - weight[row] * mean
+                    row = lists[side, feature, position]
+                    high = columns[feature, row]
+                    offer = excess * excess / (left_size * (size - left_size))
+                    offer = offer if low < high else -1.0
+                    cut = position if offer > gain else cut
+                    gain = offer if offer > gain else gain
+                    low = high
+                low = columns[feature, lists[side, feature, cut - ONE]]
+                high = columns[feature, lists[side, feature, cut]]
+                threshold = low / 2 + high / 2
+                threshold = threshold if threshold < high else low
+            better = gain > best_gain
+            best_feature = feature if better else best_feature
+            best_threshold = threshold if better else best_threshold
+            best_gain = gain if better else best_gain
+            if (end - start == index(2)) & (best_gain >= 0):
+                break  # every split of two rows is the same split
+        while drawn > 0:  # undo the shuffle, or a node's draw would depend on the nodes before it
+            drawn -= ONE
+            swap = index(swaps[drawn])
+            features[swap], features[drawn] = features[drawn], features[swap]
+        if best_gain < 0:
+            continue
+
+        middle, left_size, left_sum, right_sum = start, 0.0, 0.0, 0.0
+        for position in range(start, end):
+            row = lists[side, 0, position]
+            goes = columns[best_feature, row] <= best_threshold
+            goes_left[row] = goes
+            middle += index(goes)
+            left_size += np.float64(goes) * weight[row]
+            left_sum += np.float64(goes) * total[row]
+            right_sum += np.float64(not goes) * total[row]
+        if (depth + ONE < index(max_depth)) & (max(left_size, size - left_size) > max_leaf):
+            for kept in range(n_lists):
+                to_left, to_right = start, middle
+                for position in range(start, end):
+                    row = lists[side, kept, position]
+                    step = index(goes_left[row])
+                    lists[side ^ ONE, kept, to_right + step * (to_left - to_right)] = row
+                    to_left += step
+                    to_right += ONE - step
+
+        left, right = n_nodes, n_nodes + ONE
+        n_nodes += index(2)
+        nodes[here].threshold, nodes[here].feature = best_threshold, best_feature
+        nodes[here].left = left
+        sizes[left], sizes[right] = left_size, size - left_size
+        nodes[left].value, nodes[right].value = left_sum / left_size, right_sum / sizes[right]
+        pending[left, 0], pending[left, 1] = start, middle
+        pending[right, 0], pending[right, 1] = middle, end
+        pending[left, 2] = pending[right, 2] = depth + ONE
+        state, pending[left, 3] = _draw(state)
+        state, pending[right, 3] = _draw(state)
+    return np.int64(n_nodes)  # type: ignore[return-value]
+
+
+@kernel()
+def _add_tree(nodes: Nodes, X: Floats, factor: float, at: Rows, out: Floats) -> None:
+    """Add `factor` times one tree's predictions to `out`."""
+    for first in range(0, len(X), BLOCK):
+        offset, count = index(first), index(min(BLOCK, len(X) - first))
+        for row in range(count):
+            at[row] = 0
+        moved = ONE
+        while moved:
+            moved = index(0)
+            for row in range(count):
+                node = nodes[at[row]]
+                child = index(node.left) + index(X[offset + row, node.feature] > node.threshold)
+                moved |= child ^ index(at[row])
+                at[row] = child
+        for row in range(count):
+            out[offset + row] += factor * nodes[at[row]].value
+
+
+@kernel()
+def _keep(store: Nodes, starts: Ints, tree: int, nodes: Nodes, count: int) -> Nodes:
+    """Append a tree to the store, which doubles when full."""
+    start = starts[tree]
+    starts[tree + 1] = start + count
+    larger = store
+    if start + count > len(store):
+        larger = np.empty(2 * (start + count), NODE)
+        for node in range(start):
+            larger[node] = store[node]
+    for node in range(count):
+        larger[start + node] = nodes[node]
+    return larger
+
+
+@kernel()
+def grow_forest(
+    space: Workspace,
+    y: Floats,
+    n_trees: int,
+    mtry: int,
+    random_splits: bool,
+    bootstrap: bool,
+    node_sizes: Ints,
+    X_new: Floats,
+    keep: bool,
+    seed: int,
+) -> tuple[Floats, Nodes, Ints]:
+    """Predictions for each of the ascending `node_sizes`, and the first one's trees if `keep`."""
+    predictions = np.zeros((len(node_sizes), len(X_new)))
+    store, starts = np.empty(0, NODE), np.zeros(n_trees + 1, np.int64)
+    weight, nodes, sizes, rows = space.weight, space.nodes, space.sizes, len(y)
+    state = _draw(index(seed))[1]
+    for tree in range(n_trees):
+        weight[:] = 0.0 if bootstrap else 1.0
+        for _ in range(rows if bootstrap else 0):
+            state, bits = _draw(state)
+            weight[_below(bits, rows)] += 1.0
+        state, bits = _draw(state)
+        count = _grow(space, y, mtry, random_splits, rows, float(node_sizes[0]), bits)
+        if keep:
+            store = _keep(store, starts, tree, nodes, count)
+        for variant in range(len(node_sizes)):
+            for node in range(count if variant else 0):
+                if sizes[node] <= node_sizes[variant]:
+                    nodes[node].threshold, nodes[node].left = np.inf, node
+            _add_tree(nodes, X_new, 1 / n_trees, space.at, predictions[variant])
+    return predictions, store[: starts[-1]], starts
+
+
+@kernel()
+def grow_booster(
+    space: Workspace,
+    X: Floats,
+    y: Floats,
+    n_trees: int,
+    learning_rate: float,
+    max_depth: int,
+    min_split: int,
+    subsample: float,
+    seed: int,
+) -> tuple[Nodes, Ints]:
+    """Trees fitted in turn to the residuals of a centred target."""
+    store, starts = np.empty(0, NODE), np.zeros(n_trees + 1, np.int64)
+    residuals, weight, rows = y.copy(), space.weight, len(y)
+    state = _draw(index(seed))[1]
+    for tree in range(n_trees):
+        wanted = index(max(1, int(subsample * rows)))
+        for row in range(rows):  # selection sampling: exactly `wanted` rows, in one pass
+            state, bits = _draw(state)
+            taken = index(_below(bits, rows - row) < wanted)
+            weight[row] = taken
+            wanted -= taken
+        state, bits = _draw(state)
+        count = _grow(space, residuals, X.shape[1], np.bool_(0), max_depth, min_split - 1.0, bits)
+        store = _keep(store, starts, tree, space.nodes, count)
+        _add_tree(space.nodes, X, -learning_rate, space.at, residuals)
+    return store[: starts[-1]], starts
+
+
+@kernel()
+def sum_trees(nodes: Nodes, starts: Ints, X: Floats, factor: float) -> Floats:
+    """`factor` times the sum of the trees' predictions."""
+    out, at = np.zeros(len(X)), np.empty(BLOCK, np.uint32)
+    for first in range(0, len(X), 4096):  # few enough rows to stay in cache from tree to tree
+        rows = slice(first, first + 4096)
+        for tree in range(len(starts) - 1):
+            _add_tree(nodes[starts[tree] : starts[tree + 1]], X[rows], factor, at, out[rows])
+    return out
