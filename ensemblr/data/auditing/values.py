@@ -1,0 +1,135 @@
+"""Values that are probably not what they seem."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ensemblr.arrays import Floats
+from ensemblr.data.auditing.findings import Finding, Scope, quantile
+from ensemblr.data.cells.column import number_text
+from ensemblr.data.wording import counted, option, quoted, shown
+from ensemblr.errors import listed
+
+
+def unreadable_cells(scope: Scope) -> Iterator[Finding]:
+    for name in scope.table.columns:
+        if problem := scope.table.problem(name, scope.rows):
+            used = name in scope.features or name == scope.roles.target
+            yield Finding("unreadable", problem, important=used)
+
+
+def idle_columns(scope: Scope) -> Iterator[Finding]:
+    if constant := [name for name in scope.features if scope.distinct[name] == 1]:
+        yield Finding("constant", f"Constant, so of no use to a model: {quoted(constant)}.")
+    if sparse := [
+        name for name in scope.features if 2 * len(scope.ordered[name]) < len(scope.rows)
+    ]:
+        yield Finding(
+            "mostly empty",
+            f"Empty in more than half of the rows: {quoted(sparse)}. To do without them, add "
+            f"{scope.drop_option(sparse)}.",
+        )
+
+
+def missing_codes(scope: Scope) -> dict[float, list[str]]:
+    """Round or all-nines values far outside everything else, with the columns that hold them."""
+    codes: dict[float, list[str]] = {}
+    for name in scope.numeric:
+        ordered = scope.ordered[name]
+        for code in {float(ordered[0]), float(ordered[-1])} if scope.distinct[name] > 5 else ():
+            nines = re.fullmatch(r"-?99+(\.9+)?", number_text(code))
+            if not (nines or re.fullmatch(r"-(1|9|[1-9]00+|(\d)\2\2+)", number_text(code))):
+                continue
+            rest = ordered[ordered != code]
+            gap = max(rest[0] - code, code - rest[-1])
+            # -1 among 0, 1, 2 is a level; among 3.4 and 12.9 it is a code.
+            only_negative = code < 0 <= rest[0] and (code < -9 or (rest % 1).any())
+            repeated = len(ordered) - len(rest) > 1
+            if gap > rest[-1] - rest[0] or (only_negative and (nines or repeated)):
+                codes.setdefault(code, []).append(name)
+    return codes
+
+
+def coded_as_missing(scope: Scope, codes: dict[float, list[str]]) -> Iterator[Finding]:
+    for code, names in codes.items():
+        count = sum(int((scope.ordered[name] == code).sum()) for name in names)
+        yield Finding(
+            "missing code",
+            f"{number_text(code)} looks like a code for a missing value: {counted(count, 'cell')} "
+            f"in {quoted(names, 6)}. If so, add {option('na', number_text(code))}.",
+            important=True,
+        )
+
+
+def other_scales(scope: Scope, names: list[str]) -> dict[str, Finding]:
+    """Columns in which runs of neighbouring rows lie far from all other rows."""
+    findings = {}
+    for name in names:
+        cut = _scale_break(scope.ordered[name]) if scope.distinct[name] >= 15 else None
+        if cut is None:
+            continue
+        values = scope.values(name)
+        rows, values = scope.rows[~np.isnan(values)], values[~np.isnan(values)]
+        apart = values > cut if 2 * (values > cut).sum() < len(values) else values <= cut
+        runs = int(apart[0]) + int((apart[1:] & ~apart[:-1]).sum())
+        if apart.sum() < 5 * runs or runs > 5:
+            continue
+        block, rest = values[apart], values[~apart]
+        condition = f"{name}{'<' if block[0] > cut else '>'}{cut:.4g}"
+        findings[name] = Finding(
+            "other scale",
+            f"{shown(name)} is on another scale in {counted(len(block), 'row')} "
+            f"({scope.table.rows_named(rows[apart])}): {block.min():.4g} to {block.max():.4g}, "
+            f"against {rest.min():.4g} to {rest.max():.4g} elsewhere. Check the unit. To leave "
+            f"those rows out, add {option('where', condition)}.",
+            important=True,
+        )
+    return findings
+
+
+def _scale_break(ordered: Floats) -> float | None:
+    """A value inside a gap that is wider, in ratio, than the spread on either side of it."""
+    positive = ordered[ordered > 0]
+    if len(positive) < max(15, 0.9 * len(ordered)):
+        return None
+    logs = np.log(positive)
+    at = 5 + int(np.diff(logs[4:-4]).argmax())
+    gap = logs[at] - logs[at - 1]
+    sides = logs[:at], logs[at:]
+    spread = max(quantile(side, 0.9) - quantile(side, 0.1) for side in sides)
+    if gap < np.log(3) or gap < spread or min(len(np.unique(side)) for side in sides) < 3:
+        return None
+    return float(np.exp(logs[at] - gap / 2))
+
+
+def outliers(scope: Scope, names: list[str]) -> Iterator[Finding]:
+    """One line for values beyond the far fences, and a warning for the few that dwarf the rest."""
+    counts = []
+    for name in names:
+        ordered = scope.ordered[name]
+        if scope.distinct[name] < 8:
+            continue
+        low, high = quantile(ordered, 0.25), quantile(ordered, 0.75)
+        reach = 3 * (high - low)
+        if not reach or (ordered[0] >= low - reach and ordered[-1] <= high + reach):
+            continue
+        values = scope.values(name)
+        far = (values < low - reach) | (values > high + reach)
+        rest = values[~far & ~np.isnan(values)]
+        distance = np.maximum(values[far] - rest.max(), rest.min() - values[far])
+        extreme = values[far][distance.argmax()]
+        where = scope.table.rows_named(scope.rows[far])
+        if far.sum() <= 3 and distance.min() > 5 * np.ptp(rest):
+            yield Finding(
+                "outlier",
+                f"{shown(name)} reaches {extreme:.6g} in {where}, while the other rows lie "
+                f"between {rest.min():.4g} and {rest.max():.4g}. Is it a slip?",
+                important=True,
+            )
+        else:
+            where = where if far.sum() <= 3 else counted(int(far.sum()), "row")
+            counts.append(f"{shown(name)} ({where}, reaching {extreme:.4g})")
+    if counts:
+        message = "Outliers, over three interquartile ranges past a quartile, which are kept"
+        yield Finding("outlier", f"{message}: {listed(counts, 8)}.")

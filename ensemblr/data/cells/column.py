@@ -1,0 +1,90 @@
+"""A column before and after its cells are understood."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ensemblr.arrays import Floats
+
+Bools = NDArray[np.bool_]
+Kind = Literal["number", "category", "date"]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Trimmed text, '' where empty. `typed` marks the cells that the source held as numbers."""
+
+    text: pa.Array
+    typed: Bools | None = None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Cells that cannot be read. They stop a run only if it uses them."""
+
+    cells: Bools
+    cause: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Column:
+    """Values are numbers, days since 1970, or positions in `levels`; NaN where there is none."""
+
+    kind: Kind
+    values: Floats
+    levels: tuple[str, ...] = ()
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def empty(self) -> Bools:
+        """The cells with nothing in them, as opposed to something unreadable."""
+        empty: Bools = np.isnan(self.values)
+        for problem in self.problems:
+            empty &= ~problem.cells
+        return empty
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How a whole table writes things. `decimal` is None where nothing shows it."""
+
+    decimal: str | None = None
+    decimal_is_given: bool = False
+    date_order: str | None = None
+    missing_marks: tuple[str, ...] = ()
+    odd_cells: str = "stop"
+
+
+def as_mask(answers: pa.Array) -> Bools:
+    return np.asarray(answers.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def matching(text: pa.Array, pattern: str) -> Bools:
+    """Which cells fit a regular expression from end to end, in any letter case."""
+    return as_mask(pc.match_substring_regex(text, f"(?is)^(?:{pattern})$"))
+
+
+def among(text: pa.Array, choices: Iterable[str]) -> Bools:
+    return as_mask(pc.is_in(text, value_set=text_array(choices)))
+
+
+def text_array(texts: Iterable[str]) -> pa.Array:
+    return pa.array(list(texts), pa.string())
+
+
+def distinct(text: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
+    """The different texts, and each cell's position among them."""
+    encoded = text.dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def number_text(value: float) -> str:
+    """A number as a spreadsheet shows it, without losing a digit."""
+    return "" if value != value else repr(float(value)).removesuffix(".0")

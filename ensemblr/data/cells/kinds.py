@@ -1,0 +1,102 @@
+"""Deciding what a column holds."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ensemblr.data.cells.categories import read_categories
+from ensemblr.data.cells.column import (
+    Bools,
+    Cells,
+    Column,
+    Conventions,
+    Kind,
+    among,
+    matching,
+    number_text,
+    text_array,
+)
+from ensemblr.data.cells.dates import DATE, TIME_OF_DAY, date_text, read_dates, read_hours
+from ensemblr.data.cells.marks import missing_among_numbers
+from ensemblr.data.cells.notation import QUANTITY
+from ensemblr.data.cells.numbers import plain_numbers, read_numbers
+from ensemblr.data.wording import counted
+
+
+def understand(cells: Cells, conventions: Conventions) -> Column:
+    """Read a column as what most of its cells are."""
+    if column := plain_numbers(cells, conventions):
+        return column
+    filled = ~missing_among_numbers(cells.text, conventions)
+    text = cells.text.filter(filled)
+    sample = text.take(np.arange(0, len(text), 1 + len(text) // 1000))
+    if 2 * matching(sample, DATE).sum() > len(sample):
+        column, is_date = read_dates(cells, conventions)
+        if 2 * is_date.sum() > len(text):
+            return column
+    # 1:10 is a ratio; a leading zero or seconds show a clock.
+    is_clock = matching(sample, TIME_OF_DAY).all() and matching(sample, r"0\d:.*|.*:.*:.*").any()
+    if is_clock and (column := read_hours(cells, conventions)):
+        return column
+
+    column, is_number = read_numbers(cells, conventions)
+    if not len(text):
+        words = read_categories(cells, conventions, join_case=True)
+        return words if len(words.levels) > 1 else column
+    if _mostly_numbers(text, is_number[filled]):
+        return column
+    column = read_categories(cells, conventions, join_case=True)
+    if numbers := int(is_number.sum()):
+        mix = f"{counted(len(text) - numbers, 'word')} with {counted(numbers, 'number')}"
+        column.notes.append(f"mixes {mix}, and is read as a category.")
+    return column
+
+
+def understand_as(kind: Kind, cells: Cells, conventions: Conventions) -> Column:
+    """Read a column whose kind is already known, so that each cell counts on its own."""
+    if kind == "category":
+        return read_categories(cells, conventions, join_case=False)
+    if kind == "date":
+        return read_dates(cells, conventions)[0]
+    return (
+        plain_numbers(cells, conventions)
+        or read_hours(cells, conventions)
+        or read_numbers(cells, conventions)[0]
+    )
+
+
+def as_cells(column: Column) -> Cells:
+    """The text of a column that arrived as numbers or dates."""
+    values, positions = np.unique(column.values, return_inverse=True)
+    write = date_text if column.kind == "date" else number_text
+    text = text_array("" if np.isnan(value) else write(value) for value in values)
+    return Cells(text.take(positions), np.full(len(positions), column.kind == "number"))
+
+
+def _mostly_numbers(text: pa.Array, is_number: Bools) -> bool:
+    numbers, others = text.filter(is_number), text.filter(~is_number)
+    if not len(others):
+        return True
+    if not len(numbers):
+        # 12.3a and 14.1b are measurements; 20-60 and 60-100 alone are classes.
+        return bool(matching(others, r"-?\d*[.,]\d+\s*(?:[a-z]{1,3}|\([\d.,]+\))").mean() > 0.5)
+    words = others.filter(~matching(others, QUANTITY) & ~among(others, [""]))
+    if 2 * len(words) <= len(text):
+        return True
+    # Many different numbers beside one or two words, such as 'ambient', are still measurements.
+    return bool(4 * len(numbers) >= len(text) and len(numbers.unique()) > 3 * len(words.unique()))
+
+
+def as_labels(column: Column, cells: Cells, conventions: Conventions) -> Column:
+    """Any column as labels, for groups, folds and conditions."""
+    if column.kind == "category":
+        return column
+    if column.problems or column.notes:
+        return read_categories(cells, conventions, join_case=True)
+    known = ~np.isnan(column.values)
+    values, positions = np.unique(column.values[known], return_inverse=True)
+    codes = np.full(len(known), np.nan)
+    codes[known] = positions
+    write = date_text if column.kind == "date" else number_text
+    return replace(column, kind="category", values=codes, levels=tuple(map(write, values)))

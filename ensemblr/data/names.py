@@ -1,0 +1,129 @@
+"""Finding the columns that a user means, however the names are typed."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+from ensemblr.data.options import as_strings
+from ensemblr.data.wording import option, quoted
+from ensemblr.errors import InputError, unknown
+
+_INVISIBLE = re.compile("[\u200b\ufeff\u00ad\0]|\x1b\\[[0-9;]*m")
+_COPY_NUMBER = re.compile(r" #\d+$")
+_UNIT = re.compile(r"(?<=\S)(\s*[(\[][^()\[\]]*[)\]]|\s*%|\s*,\s.*|\s+/\s*\S+)\s*$")
+
+
+def tidy(text: str) -> str:
+    """One spelling for texts that look the same on screen."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def folded(text: str) -> str:
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
+
+
+def without_unit(name: str) -> str:
+    return _UNIT.sub("", unicodedata.normalize("NFKC", name))
+
+
+def numbered_copies(names: Sequence[str]) -> list[str]:
+    """Number every copy of a repeated name, so that the bare name never picks one in silence."""
+    totals: dict[str, int] = {}
+    for name in names:
+        totals[name] = totals.get(name, 0) + 1
+    taken, result = set(names), []
+    for name in names:
+        unique, copy = name, 0
+        while totals[name] > 1 and unique in taken:
+            copy += 1
+            unique = f"{name} #{copy}"
+        taken.add(unique)
+        result.append(unique)
+    return result
+
+
+class NameIndex:
+    """Looks a name up exactly, then without case and spaces, then without the column's unit."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._by_key: dict[int, dict[str, list[str]]] = {}
+
+    def matches(self, given: str) -> list[str]:
+        if given in self._positions:
+            return [given]
+        for step, (of_given, of_column) in enumerate(_STEPS):
+            if step not in self._by_key:
+                self._by_key[step] = {}
+                for name in self.names:
+                    self._by_key[step].setdefault(of_column(name), []).append(name)
+            if found := self._by_key[step].get(of_given(given)):
+                return found
+        return []
+
+    def one(self, given: object, flag: str) -> str:
+        found = self.matches(str(given))
+        if not found:
+            raise unknown(f"--{flag} column", given, self.names)
+        if len(found) > 1:
+            raise InputError(
+                f"{option(flag, given)} is ambiguous: it fits {quoted(found)} (from left to "
+                f"right). Pick one by its full name, such as {option(flag, found[-1])}."
+            )
+        return found[0]
+
+    def several(self, given: object, flag: str) -> list[str]:
+        """The columns in comma-separated lists with ranges, each once, in the order given."""
+        found: list[str] = []
+        for text in as_strings(given):
+            pieces = text.split(",")
+            longest = 1 + 2 * max((name.count(",") for name in self.names), default=0)
+            while pieces:
+                # Names may hold commas, so the longest run of pieces that names something wins.
+                for size in range(min(longest, len(pieces)), 0, -1):
+                    if names := self._name_or_range(",".join(pieces[:size]), flag):
+                        break
+                else:
+                    ends = [end.strip() for end in pieces[0].split(":") if end.strip()]
+                    names = [self.one(end, flag) for end in ends]
+                    if names:
+                        raise unknown(f"--{flag} column", pieces[0], self.names)
+                found += names
+                pieces = pieces[size:]
+        return list(dict.fromkeys(found))
+
+    def as_option(self, flag: str, names: Iterable[str]) -> str:
+        """The shortest way to type these columns: neighbours become a range."""
+        runs: list[list[str]] = []
+        for name in sorted(names, key=self._positions.__getitem__):
+            if runs and self._positions[runs[-1][-1]] + 1 == self._positions[name]:
+                runs[-1].append(name)
+            else:
+                runs.append([name])
+        parts = (f"{run[0]}:{run[-1]}" if len(run) > 2 else ",".join(run) for run in runs)
+        return option(flag, ",".join(parts))
+
+    def _name_or_range(self, text: str, flag: str) -> list[str]:
+        if text.strip() and self.matches(text):
+            return [self.one(text, flag)]
+        for colon in re.finditer(":", text):
+            ends = text[: colon.start()], text[colon.end() :]
+            if all(self.matches(end) for end in ends):
+                first, last = sorted(self._positions[self.one(end, flag)] for end in ends)
+                return self.names[first : last + 1]
+        return []
+
+
+def _bare(name: str) -> str:
+    return without_unit(_COPY_NUMBER.sub("", name))
+
+
+# Pairs of (key of the typed name, key of a column's name), from strict to loose.
+_STEPS: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
+    (tidy, tidy),
+    (folded, folded),
+    (folded, lambda name: folded(_COPY_NUMBER.sub("", name))),
+    (tidy, _bare),
+    (folded, lambda name: folded(_bare(name))),
+]

@@ -1,0 +1,153 @@
+"""Finding the column names among titles, export details, group headings and units."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemblr.arrays import Ints
+from ensemblr.data.cells.column import Conventions, matching
+from ensemblr.data.cells.dates import DATE
+from ensemblr.data.cells.marks import missing_among_numbers
+from ensemblr.data.cells.notation import QUANTITY
+from ensemblr.data.names import tidy
+from ensemblr.data.reading.grid import Grid
+from ensemblr.data.wording import row_list, shown
+from ensemblr.errors import InputError
+
+_VALUE = rf"['$€£¥+\-−–]?\s?[.,]?[0-9０-９][^a-z]*(?:e[+-]?\d+|[a-z/%]{{0,5}})|{DATE}|{QUANTITY}"
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%‰°℃].*|\S{1,6} ?/ ?\S.{0,12}|units?:?|.{1,12}(-1|⁻¹)|[-–1]"
+    r"|[kmµμunMGcdh]?(g|m|L|l|s|J|W|Pa|V|A|Hz|mol|M|bar|cal|N|S)[23²³]?|K|h|hr|d|t|min|sec|days?"
+    r"|hours?|years?|pp[mb]|rpm|atm|psi|wt|deg ?C?|USD|EUR"
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]  # '' above a column without one
+    row: int  # -1 if there is none
+    first_data_row: int
+    notes: list[str]
+
+
+class _Head:
+    """The first rows that hold anything, with what each has above the columns of numbers."""
+
+    def __init__(self, grid: Grid, conventions: Conventions, start: int) -> None:
+        self.rows: Ints = start + np.flatnonzero(grid.filled[start:].any(axis=1))[:150]
+        text, shape = grid.block(self.rows), (len(self.rows), grid.width)
+        filled = grid.filled[self.rows]
+        values = matching(text, _VALUE).reshape(shape)
+        words = ~values & ~missing_among_numbers(text, conventions).reshape(shape)
+        self.widths = filled.sum(axis=1)
+        self.usual_width = np.sort(self.widths)[len(self.rows) * 2 // 3]
+        body = np.flatnonzero(2 * self.widths >= self.usual_width)
+        body = body[len(body) // 2 :]
+        self.numeric = values[body].sum(axis=0) > words[body].sum(axis=0)
+        self.values = values[:, self.numeric].sum(axis=1)
+        self.words = words[:, self.numeric].sum(axis=1)
+        self.labels = filled[:, ~self.numeric].sum(axis=1)
+        self.wide = (4 * self.widths >= 3 * self.usual_width) | (
+            (self.words >= max(2, self.numeric.sum() - 1)) & (2 * self.widths >= self.usual_width)
+        )
+
+
+def find_header(grid: Grid, name: str, given_row: int | None, conventions: Conventions) -> Header:
+    if given_row == 0:
+        return Header([""] * grid.width, -1, 0, [])
+    if given_row is not None and not (
+        0 < given_row <= len(grid.filled) and grid.filled[given_row - 1].any()
+    ):
+        raise InputError(f"--header-row {given_row}: {name} has nothing in that row.")
+    head = _Head(grid, conventions, given_row - 1 if given_row else 0)
+    at = 0 if given_row else _names_position(head, grid, name)
+    row = last = int(head.rows[at])
+    names = [tidy(cell) for cell in grid.row(row)]
+    notes = []
+    if (above := np.flatnonzero(grid.filled[:row].any(axis=1))).size:
+        title = next(cell for cell in grid.row(above[0]) if cell)
+        notes.append(
+            f"The column names are in row {row + 1}. Skipped {row_list(above + 1)} above them "
+            f"({shown(title, 40)})."
+        )
+        if above[-1] == row - 1 and grid.filled[row - 1].sum() > 1:
+            names = _completed(names, grid.row(row - 1), heading=True)
+    while (at := at + 1) < len(head.rows) - 1 and _is_units_row(head, grid, at, names):
+        last = int(head.rows[at])
+        names = _completed(names, grid.row(last), heading=False)
+        notes.append(f"Row {last + 1} holds units or more of the header, not a sample.")
+    return Header(names, row, last + 1, notes)
+
+
+def _names_position(head: _Head, grid: Grid, name: str) -> int:
+    first_wide = int(head.wide.argmax())
+    wordy = head.words > head.values
+    # The names stand above the samples: full rows of numbers end the search.
+    samples = np.flatnonzero((head.widths >= head.usual_width) & (head.values > head.words))
+    end = samples[2] if len(samples) > 2 else len(head.rows)
+    if (candidates := np.flatnonzero((wordy & head.wide)[:end])).size:
+        best = at = int(candidates[0])
+        names = grid.row(head.rows[at])
+        # Export details and group headings can be as wide as the names that follow them.
+        while (at := at + 1) < len(head.rows) - 1 and wordy[at] and not head.values[at]:
+            cells = grid.row(head.rows[at])
+            apart = head.rows[at] > head.rows[at - 1] + 1 or any(c[-1:] == ":" for c in names)
+            gain = len(set(cells) - {""}) - len(set(names) - {""})
+            if not _mostly_units(cells) and (gain > 0 or (gain == 0 and apart)):
+                best, names = at, cells
+        return best
+    if not head.values[first_wide] or head.words[first_wide]:
+        return first_wide
+    cells = grid.row(head.rows[first_wide])
+    if _is_axis([cell for cell, numeric in zip(cells, head.numeric, strict=True) if numeric]):
+        return first_wide
+    if first_wide and wordy[first_wide - 1] and head.widths[first_wide - 1] > 1:
+        return first_wide - 1
+    row = head.rows[first_wide] + 1
+    raise InputError(
+        f"{name}, row {row}: the table starts with numbers, not with column names. Add a row of "
+        f"names, or --header-row 0 to call the columns A, B, C... If row {row} does hold the "
+        f"names, add --header-row {row}."
+    )
+
+
+def _is_axis(cells: list[str]) -> bool:
+    """Whether these are evenly spaced whole numbers: wavelengths, years or 0, 1, 2."""
+    if not all(cell.isdecimal() for cell in cells):
+        return False
+    steps = set(np.diff([float(cell) for cell in cells]))
+    return len(steps) == 1 and steps != {0} and (len(cells) > 4 or cells[:2] == ["0", "1"])
+
+
+def _mostly_units(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) >= len(filled)
+
+
+def _is_units_row(head: _Head, grid: Grid, at: int, names: list[str]) -> bool:
+    cells = grid.row(head.rows[at])
+    above_numbers = [cell for cell, numeric in zip(cells, head.numeric, strict=True) if numeric]
+    if not head.words[at] or head.values[at] > sum(bool(_UNIT.fullmatch(c)) for c in above_numbers):
+        return False
+    if head.values[at] >= head.words[at]:
+        return False
+    # One word all along the row ('failed') describes a sample.
+    varied = len(set(above_numbers) - {""}) > 1
+    return _mostly_units(above_numbers) or (varied and head.words[at] == head.numeric.sum())
+
+
+def _completed(names: list[str], other_row: list[str], *, heading: bool) -> list[str]:
+    """Names with a second header row's help, where they are blank or repeat."""
+    totals, result, spanning = Counter(names), [], ""
+    for position, (name, cell) in enumerate(zip(names, map(tidy, other_row), strict=True)):
+        spanning = cell or spanning
+        if not name and cell and not heading and position and names[position - 1]:
+            name = f"{names[position - 1]} {cell}"
+        elif not name:
+            name = cell
+        elif totals[name] > 1:
+            name = f"{spanning} {name}" if heading else f"{name} {cell}"
+        result.append(name.strip())
+    return result

@@ -1,0 +1,83 @@
+"""Which columns are the features."""
+
+from dataclasses import dataclass
+
+from ensemblr.arrays import Ints
+from ensemblr.data.options import Selection
+from ensemblr.data.selecting.identifiers import why_no_feature
+from ensemblr.data.table import Table
+from ensemblr.data.wording import quoted, shown
+from ensemblr.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that the options name."""
+
+    target: str | None
+    features: list[str]
+    drop: list[str]
+    group: list[str]
+    fill_down: list[str]
+    time: str | None
+    fold: str | None
+    by: str | None
+
+
+def find_roles(table: Table, selection: Selection) -> Roles:
+    def one(given: str | None, flag: str) -> str | None:
+        return None if given is None else table.names.one(given, flag)
+
+    roles = Roles(
+        one(selection.target, "target"),
+        table.names.several(selection.features, "features"),
+        table.names.several(selection.drop, "drop"),
+        table.names.several(selection.group, "group"),
+        table.names.several(selection.fill_down, "fill-down"),
+        one(selection.time, "time"),
+        one(selection.fold_column, "fold-column"),
+        one(selection.by, "by"),
+    )
+    if roles.target and roles.target in [*roles.group, roles.time, roles.fold]:
+        raise InputError(f"The target {shown(roles.target)} cannot also decide the folds.")
+    return roles
+
+
+def usable_features(table: Table, roles: Roles, rows: Ints) -> tuple[list[str], dict[str, str]]:
+    """The features, and the reason for each column that the user did not leave out themselves."""
+    names = [name for name in roles.features or table.columns if name not in roles.drop]
+    reasons = {}
+    for name in names:
+        if name == roles.target:
+            reasons[name] = "the target" if roles.features else ""
+        elif roles.features:
+            if table.columns[name].empty[rows].all():
+                reasons[name] = "empty"
+        elif name in roles.group or name == roles.fold:
+            reasons[name] = "decides the folds"
+        elif why := why_no_feature(table, name, rows):
+            reasons[name] = why
+    kept = [name for name in names if name not in reasons]
+    # Where nothing else could be a feature, a column that counts 1, 2, 3 is the variable.
+    kept = kept or [name for name, why in reasons.items() if why == "a row number"]
+    return kept, {name: why for name, why in reasons.items() if why and name not in kept}
+
+
+def choose_features(table: Table, roles: Roles, rows: Ints) -> tuple[list[str], list[str]]:
+    """The features, and notes on the columns that are not."""
+    kept, reasons = usable_features(table, roles, rows)
+    notes = [unused_note(reasons, roles)] if reasons else []
+    if roles.drop:
+        notes.append(f"Left out by --drop: {quoted(roles.drop)}.")
+    if not kept:
+        raise InputError(" ".join([f"{table.name} has no feature left to predict from.", *notes]))
+    return kept, notes
+
+
+def unused_note(reasons: dict[str, str], roles: Roles) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for name, why in reasons.items():
+        by_reason.setdefault(why, []).append(name)
+    parts = "; ".join(f"{quoted(names)} ({why})" for why, names in by_reason.items())
+    advice = "" if roles.features else " To use one, name it in --features."
+    return f"Not used as features: {parts}.{advice}"

@@ -1,0 +1,101 @@
+"""Labels that hold rows together."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ensemblr.arrays import Floats, Ints
+from ensemblr.data.selecting.replicates import row_labels
+from ensemblr.data.table import Table
+from ensemblr.data.wording import counted, option, shown
+from ensemblr.errors import InputError, listed
+
+_DITTO = ('"', "''", "〃", "”", "ditto", "idem", "ibid", "ibid.")
+
+
+def filled_down(values: Floats) -> Floats:
+    latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
+    return np.asarray(values[latest])
+
+
+def fill_down(table: Table, names: list[str]) -> tuple[Table, list[str]]:
+    """The table with each empty cell of these columns given the value above it."""
+    columns, notes = dict(table.columns), []
+    for name in names:
+        column = table.labels(name) if columns[name].problems else columns[name]
+        dittos = [code for code, level in enumerate(column.levels) if level.lower() in _DITTO]
+        values = np.where(np.isin(column.values, dittos), np.nan, column.values)
+        filled = np.where(table.empty_rows, np.nan, filled_down(values))
+        columns[name] = replace(column, values=filled, notes=[])
+        count = int((np.isnan(values) & ~np.isnan(filled)).sum())
+        notes.append(f"Filled {counted(count, 'empty cell')} of {shown(name)} from above.")
+    return (replace(table, columns=columns) if names else table), notes
+
+
+def required_labels(table: Table, name: str, rows: Ints, flag: str) -> Floats:
+    """The label codes of rows that must each have one."""
+    codes = table.labels(name).values[rows]
+    if (blank := rows[np.isnan(codes)]).size:
+        raise InputError(
+            f"{option(flag, name)}: the column is blank in {counted(len(blank), 'row')} "
+            f"({table.rows_named(blank)}). If a label is written once for the rows below it, add "
+            f"{option('fill-down', name)}. Otherwise fill in the labels, or leave these rows out "
+            f"with {option('where', f'{name}!=')}."
+        )
+    return codes
+
+
+def group_labels(table: Table, names: list[str], rows: Ints) -> tuple[Ints, list[str]]:
+    """One label for each combination of the columns' values."""
+    columns, notes = [], []
+    for name in names:
+        codes = required_labels(table, name, rows, "group").astype(np.int64)
+        if table.columns[name].kind == "category":
+            levels = table.columns[name].levels
+            usual = usual_spellings(levels)
+            if changed := [code for code in np.unique(codes) if usual[code] != code]:
+                pairs = (f"{shown(levels[at])} with {shown(levels[usual[at]])}" for at in changed)
+                notes.append(
+                    f"Labels of {shown(name)} that differ only by a slip count as one group: "
+                    f"{listed(pairs, 4)}."
+                )
+            codes = usual[codes]
+        columns.append(codes)
+    return row_labels(np.column_stack(columns).astype(np.float64)), notes
+
+
+def usual_spellings(levels: tuple[str, ...]) -> Ints:
+    """For each label, the first one that differs from it only in the way it was typed."""
+    first: dict[str, int] = {}
+    return np.array(
+        [first.setdefault(_spelling_key(level), code) for code, level in enumerate(levels)],
+        dtype=np.int64,
+    )
+
+
+def _spelling_key(label: str) -> str:
+    if len(label) < 4 or not re.search(r"[^\W\d]{3}", label):  # A+ and A-, 1.2 and 12
+        return label
+    text = unicodedata.normalize("NFKD", label).casefold()
+    # Dragging a citation down a column makes Excel count its last page up.
+    text = re.sub(r"(\b(?:19|20)\d\d\b.*\d ?[-–]) ?\d+\.?$", r"\1", text) if "," in text else text
+    return "|".join(re.findall(r"\d+|[^\d]+", re.sub(r"(?<=\d)\W+(?=\d)|[\s.,;_()]", _gap, text)))
+
+
+def _gap(found: re.Match[str]) -> str:
+    """Punctuation means nothing, except between two digits."""
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    return "/" if before[-1:].isdigit() and after[:1].isdigit() else ""
+
+
+def joined(first: Ints, second: Ints) -> Ints:
+    """Labels under which rows are together whenever either labelling has them together."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
+
+    size = int(first.max() + second.max()) + 2
+    links = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), shape=(size, size))
+    components = csgraph.connected_components(links, directed=False)[1]
+    return np.asarray(pd.factorize(components[first])[0], dtype=np.int64)
