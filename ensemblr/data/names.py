@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from ensemblr.data.options import as_strings
@@ -9,13 +10,16 @@ from ensemblr.data.wording import option, quoted
 from ensemblr.errors import InputError, unknown
 
 _INVISIBLE = re.compile("[\u200b\ufeff\u00ad\0]|\x1b\\[[0-9;]*m")
+FULL_WIDTH = {0xFF01 + offset: chr(0x21 + offset) for offset in range(94)}
 _COPY_NUMBER = re.compile(r" #\d+$")
 _UNIT = re.compile(r"(?<=\S)(\s*[(\[][^()\[\]]*[)\]]|\s*%|\s*,\s.*|\s+/\s*\S+)\s*$")
 
 
 def tidy(text: str) -> str:
     """One spelling for texts that look the same on screen."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(FULL_WIDTH)
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def folded(text: str) -> str:
@@ -28,9 +32,7 @@ def without_unit(name: str) -> str:
 
 def numbered_copies(names: Sequence[str]) -> list[str]:
     """Number every copy of a repeated name, so that the bare name never picks one in silence."""
-    totals: dict[str, int] = {}
-    for name in names:
-        totals[name] = totals.get(name, 0) + 1
+    totals = Counter(names)
     taken, result = set(names), []
     for name in names:
         unique, copy = name, 0
@@ -76,18 +78,18 @@ class NameIndex:
     def several(self, given: object, flag: str) -> list[str]:
         """The columns in comma-separated lists with ranges, each once, in the order given."""
         found: list[str] = []
+        longest = 1 + 2 * max((name.count(",") for name in self.names), default=0)
         for text in as_strings(given):
             pieces = text.split(",")
-            longest = 1 + 2 * max((name.count(",") for name in self.names), default=0)
             while pieces:
                 # Names may hold commas, so the longest run of pieces that names something wins.
                 for size in range(min(longest, len(pieces)), 0, -1):
                     if names := self._name_or_range(",".join(pieces[:size]), flag):
                         break
                 else:
-                    ends = [end.strip() for end in pieces[0].split(":") if end.strip()]
-                    names = [self.one(end, flag) for end in ends]
-                    if names:
+                    for end in filter(str.strip, pieces[0].split(":")):
+                        self.one(end.strip(), flag)  # names the end of a range that is at fault
+                    if pieces[0].strip():
                         raise unknown(f"--{flag} column", pieces[0], self.names)
                 found += names
                 pieces = pieces[size:]

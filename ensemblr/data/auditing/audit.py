@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Ints
-from ensemblr.data.auditing import groups, leaks, values
+from ensemblr.data.auditing import groups, labels, leaks, values
 from ensemblr.data.auditing.findings import Finding, Scope
 from ensemblr.data.auditing.summary import summarise
 from ensemblr.data.options import Selection
@@ -31,6 +31,7 @@ class Audit:
     group_option: str = ""
 
 
+@np.errstate(all="ignore")  # absurd values are for the findings to report
 def audit(
     table: Table, samples: Samples | None = None, selection: Selection = _EVERYTHING
 ) -> Audit:
@@ -56,12 +57,12 @@ def audit(
     findings = [
         *values.unreadable_cells(scope),
         *leaks.outputs_as_features(scope),
-        *leaks.copies_of_target(scope, summary),
+        *leaks.copies_of_target(scope, summary, coded),
         *leaks.computed_from_target(scope),
         *groups.group_findings(groupings),
-        *groups.label_slips(scope, groupings[0].columns if groupings else ()),
+        *labels.label_slips(scope, groupings[0].columns if groupings else ()),
         *values.coded_as_missing(scope, codes),
-        *scales.values(),
+        *values.scale_findings(scope, scales),
         *values.outliers(scope, [name for name in uncoded if name not in scales]),
         *leaks.row_counters(scope),
         *([Finding("not a feature", unused_note(reasons, roles))] if reasons else []),
@@ -77,12 +78,13 @@ def audit(
 def _replicates(scope: Scope) -> Iterator[Finding]:
     if not scope.features:
         return
-    labels = row_labels(np.column_stack([scope.values(name) for name in scope.features]))
-    sizes = np.bincount(labels)
-    if (repeated := sizes[labels] > 1).any():
-        first = scope.table.rows_named(scope.rows[labels == labels[repeated][0]])
+    sets = row_labels(np.column_stack([scope.values(name) for name in scope.features]))
+    sizes = np.bincount(sets)
+    if (repeated := sizes[sets] > 1).any():
+        first = scope.table.rows_named(scope.rows[sets == sets[repeated][0]])
+        count = counted(int((sizes > 1).sum()), "set")
         yield Finding(
             "replicates",
-            f"{int(repeated.sum()):,} rows are replicates: {counted(int((sizes > 1).sum()), 'set')} "
-            f"with identical features, such as {first}.",
+            f"{int(repeated.sum()):,} rows are replicates: {count} with identical features, such "
+            f"as {first}.",
         )

@@ -1,6 +1,5 @@
 """Rows that come from one study or one material."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,11 +12,11 @@ from ensemblr.data.selecting.groups import filled_down, usual_spellings
 from ensemblr.data.selecting.identifiers import name_words, names_a_source
 from ensemblr.data.selecting.replicates import row_labels
 from ensemblr.data.wording import quoted, shown
-from ensemblr.errors import listed
 
 _GROUP_NAME = re.compile(
     r"(source|batch|lot|group|site|lab|laboratory|subject|patient|animal|plot|farm|sample|specimen"
-    r"|experiment|campaign|cluster|donor|participant|plate|core)( ?(id|no|nr|name|code|number))?"
+    r"|experiment|campaign|cluster|donor|participant|plate|core"
+    r"|feedstock|material|substrate|biomass)( ?(id|no|nr|name|code|number))?"
     r"|.* id|id"
 )
 _FEWEST_GROUPS = 3
@@ -56,15 +55,16 @@ def _repeats_enough(labels: Ints) -> bool:
 
 def _by_label(scope: Scope, name: str) -> Grouping | None:
     table = scope.table
-    if scope.distinct[name] > 0.75 * len(scope.rows):
+    if scope.distinct[name] > 0.75 * len(scope.rows) or np.nansum(scope.values(name) % 1):
         return None
     column = table.labels(name)
     has_blanks = np.isnan(column.values[scope.rows]).any()
     codes = filled_down(column.values)[scope.rows]
     if np.isnan(codes).any():
         return None
-    labels = row_labels(usual_spellings(column.levels)[codes.astype(np.int64), None] * 1.0)
-    if not _repeats_enough(labels):
+    labels = row_labels(usual_spellings(column.levels)[codes.astype(np.int64), None])
+    # Three materials are a factor of the design, whereas three studies are groups.
+    if not _repeats_enough(labels) or (labels.max() < 4 and not names_a_source(table, name)):
         return None
     option = table.names.as_option("group", [name])
     evidence = f"{shown(name)} sorts the rows into {labels.max() + 1} groups"
@@ -97,14 +97,12 @@ def _by_shared_features(scope: Scope) -> Grouping | None:
             best = chosen
     if len(best) < 3:
         return None
-    labels = row_labels(_matrix(scope, best))
+    columns = _core_columns(scope, [name for name in names if name in best])
+    labels = row_labels(_matrix(scope, columns))
+    different_rows = row_labels(_matrix(scope, scope.features)).max() + 1
     # Plain replicates already share a fold.
-    if (
-        not _repeats_enough(labels)
-        or labels.max() >= 0.9 * row_labels(_matrix(scope, scope.features)).max()
-    ):
+    if not _repeats_enough(labels) or labels.max() + 1 > 0.9 * different_rows:
         return None
-    columns = _fewest_columns(scope, [name for name in names if name in best], int(labels.max()))
     evidence = f"The rows fall into {labels.max() + 1} blocks that share {quoted(columns, 6)}"
     return Grouping(tuple(columns), labels, scope.table.names.as_option("group", columns), evidence)
 
@@ -131,12 +129,16 @@ def _travelling_with(seed: str, codes: dict[str, Ints]) -> list[str]:
     return chosen
 
 
-def _fewest_columns(scope: Scope, names: list[str], last_label: int) -> list[str]:
-    """The first columns that are enough to tell the blocks apart."""
-    for size in range(3, len(names)):
-        if row_labels(_matrix(scope, names[:size])).max() == last_label:
-            return names[:size]
-    return names
+def _core_columns(scope: Scope, names: list[str]) -> list[str]:
+    """The leading columns, up to one that would split a material (its moisture, say) in two."""
+    size = 3
+    blocks = row_labels(_matrix(scope, names[:size])).max()
+    while size < min(len(names), 6):
+        finer = row_labels(_matrix(scope, names[: size + 1])).max()
+        if finer > 1.05 * blocks:
+            break
+        size, blocks = size + 1, finer
+    return names[:size]
 
 
 def group_findings(groupings: list[Grouping]) -> Iterator[Finding]:
@@ -144,55 +146,7 @@ def group_findings(groupings: list[Grouping]) -> Iterator[Finding]:
         yield Finding(
             "groups",
             f"{grouping.evidence}. With rows of one group in both training and test folds, the "
-            f"score does not hold for a new group. To test on unseen groups, add {grouping.option}.",
+            "score does not hold for a new group. To test on unseen groups, add "
+            f"{grouping.option}.",
             important=rank == 0,
         )
-
-
-def label_slips(scope: Scope, likely: tuple[str, ...]) -> Iterator[Finding]:
-    """Labels that are probably one label typed in two ways."""
-    for name in dict.fromkeys([*scope.roles.group, *likely, *scope.features]):
-        column = scope.table.columns[name]
-        if column.kind != "category" or scope.distinct[name] > 300:
-            continue
-        codes = np.unique(scope.ordered[name]).astype(np.int64)
-        levels = tuple(column.levels[code] for code in codes)
-        usual = usual_spellings(levels)
-        kept = [level for code, level in enumerate(levels) if usual[code] == code]
-        if len(kept) < len(levels) and name not in scope.roles.group:
-            pairs = [(levels[to], levels[at]) for at, to in enumerate(usual) if at != to]
-            yield Finding(
-                "label slips",
-                f"{shown(name)} has {len(levels)} spellings of {len(kept)} labels: "
-                f"{_pair_list(pairs)}. --group counts these as one.",
-            )
-        if pairs := _near_pairs(kept):
-            yield Finding(
-                "label slips",
-                f"{shown(name)} has labels that may differ only by a slip: {_pair_list(pairs)}. "
-                "They count as different until they are spelt alike.",
-                important=name in scope.roles.group,
-            )
-
-
-def _pair_list(pairs: list[tuple[str, str]]) -> str:
-    return listed((f"{shown(one)} and {shown(other)}" for one, other in pairs), 4)
-
-
-def _near_pairs(labels: list[str]) -> list[tuple[str, str]]:
-    """Long labels a letter apart. Other digits, or 'site A' and 'site B', are meant to differ."""
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for label in labels:
-        if len(label) >= 5:
-            marks = re.findall(
-                r"\d+[a-z]?|\b\w\b|\b[ivx]+\b|[+-]$", label.lower().replace("_", " ")
-            )
-            alike.setdefault(tuple(marks), []).append(label)
-    pairs = []
-    for similar in alike.values():
-        for at, label in enumerate(similar):
-            others = {other.lower(): other for other in similar[at + 1 :]}
-            cutoff = max(0.8, 1 - 1.5 / len(label))
-            near = difflib.get_close_matches(label.lower(), others, n=2, cutoff=cutoff)
-            pairs += [(label, others[other]) for other in near]
-    return pairs

@@ -8,7 +8,7 @@ import pandas as pd
 from ensemblr.data.auditing.findings import Finding, Scope
 from ensemblr.data.auditing.summary import pearson
 from ensemblr.data.selecting.identifiers import counts_rows
-from ensemblr.data.wording import counted, quoted, shown
+from ensemblr.data.wording import quoted, shown
 
 _COPY_CORRELATION = 0.98
 
@@ -29,21 +29,24 @@ def outputs_as_features(scope: Scope) -> Iterator[Finding]:
         return
     yield Finding(
         "outputs",
-        f"{counted(len(right), 'feature')} to the right of {shown(target)} may be results rather "
-        f"than inputs: {quoted(right, 20)}. What is measured with the target, or computed from "
-        f"it, flatters the score. To leave them out, add {scope.drop_option(right)}. Results to "
-        "the left of the target belong there too.",
+        f"Features to the right of {shown(target)} may be results, not inputs: "
+        f"{quoted(right, 20)}. Whatever is measured with the target, or computed from it, "
+        f"flatters the score. To leave them out, add {scope.drop_option(right)} (and any results "
+        "further left).",
         important=True,
     )
 
 
-def copies_of_target(scope: Scope, summary: pd.DataFrame) -> Iterator[Finding]:
-    if "pearson" not in summary:
+def copies_of_target(scope: Scope, summary: pd.DataFrame, coded: set[str]) -> Iterator[Finding]:
+    """`coded` columns hold a missing-value code, which alone can make a correlation."""
+    if "pearson" not in summary or scope.roles.target is None:
         return
-    strength = summary[["pearson", "spearman"]].abs().max(axis=1)
+    # A setting with few levels can order the target perfectly without being a copy of it.
+    as_varied = 2 * summary["distinct"] >= scope.distinct[scope.roles.target]
+    strength = np.fmax(summary["pearson"].abs(), summary["spearman"].abs().where(as_varied))
     compared = len(scope.rows) - summary["missing"]
-    close = summary[(strength >= _COPY_CORRELATION) & (compared >= 8)]
-    if names := [name for name in close["column"] if name in scope.features]:
+    close = summary["column"][(strength >= _COPY_CORRELATION) & (compared >= 8)]
+    if names := [name for name in close if name in scope.features and name not in coded]:
         weakest = strength[summary["column"].isin(names)].min()
         yield Finding(
             "target copy",

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Finding, Scope, quantile
-from ensemblr.data.cells.column import number_text
+from ensemblr.data.cells.column import Bools, number_text
 from ensemblr.data.wording import counted, option, quoted, shown
 from ensemblr.errors import listed
 
@@ -62,30 +63,46 @@ def coded_as_missing(scope: Scope, codes: dict[float, list[str]]) -> Iterator[Fi
         )
 
 
-def other_scales(scope: Scope, names: list[str]) -> dict[str, Finding]:
+class Block(NamedTuple):
+    """The rows that lie on the far side of `cut`."""
+
+    apart: Bools
+    cut: float
+
+
+def other_scales(scope: Scope, names: list[str]) -> dict[str, Block]:
     """Columns in which runs of neighbouring rows lie far from all other rows."""
-    findings = {}
+    blocks = {}
     for name in names:
         cut = _scale_break(scope.ordered[name]) if scope.distinct[name] >= 15 else None
         if cut is None:
             continue
         values = scope.values(name)
-        rows, values = scope.rows[~np.isnan(values)], values[~np.isnan(values)]
-        apart = values > cut if 2 * (values > cut).sum() < len(values) else values <= cut
-        runs = int(apart[0]) + int((apart[1:] & ~apart[:-1]).sum())
-        if apart.sum() < 5 * runs or runs > 5:
-            continue
-        block, rest = values[apart], values[~apart]
-        condition = f"{name}{'<' if block[0] > cut else '>'}{cut:.4g}"
-        findings[name] = Finding(
+        apart = values > cut if quantile(scope.ordered[name], 0.5) < cut else values <= cut
+        known = apart[~np.isnan(values)]
+        runs = int(known[0]) + int((known[1:] & ~known[:-1]).sum())
+        if runs <= 5 and apart.sum() >= 5 * runs:
+            blocks[name] = Block(apart, cut)
+    return blocks
+
+
+def scale_findings(scope: Scope, blocks: dict[str, Block]) -> Iterator[Finding]:
+    names_by_rows: dict[bytes, list[str]] = {}
+    for name, block in blocks.items():
+        names_by_rows.setdefault(block.apart.tobytes(), []).append(name)
+    for name, *others in names_by_rows.values():
+        (apart, cut), values = blocks[name], scope.values(name)
+        inside, rest = values[apart], values[~apart & ~np.isnan(values)]
+        condition = f"{name}{'<' if inside[0] > cut else '>'}{cut:.3g}"
+        also = f" The same goes for {quoted(others, 6)}." if others else ""
+        yield Finding(
             "other scale",
-            f"{shown(name)} is on another scale in {counted(len(block), 'row')} "
-            f"({scope.table.rows_named(rows[apart])}): {block.min():.4g} to {block.max():.4g}, "
-            f"against {rest.min():.4g} to {rest.max():.4g} elsewhere. Check the unit. To leave "
-            f"those rows out, add {option('where', condition)}.",
+            f"{shown(name)} is on another scale in {counted(len(inside), 'row')} "
+            f"({scope.table.rows_named(scope.rows[apart])}): {inside.min():.4g} to "
+            f"{inside.max():.4g}, against {rest.min():.4g} to {rest.max():.4g} elsewhere.{also} "
+            f"Check the unit. To leave those rows out, add {option('where', condition)}.",
             important=True,
         )
-    return findings
 
 
 def _scale_break(ordered: Floats) -> float | None:

@@ -32,10 +32,11 @@ def read_categories(cells: Cells, conventions: Conventions, *, join_case: bool) 
 
 
 def label_key(label: str) -> str:
-    """The same for two ways to type one label: Air and air, 1 and 1.0."""
+    """The same for two ways to type one label: Air and air, 1 and 1.0 and TRUE."""
     if re.fullmatch(r"[+-]?\d{1,15}([.,]\d+)?", label):
         return number_text(float(label.replace(",", ".")))
-    return tidy(label).casefold()
+    key = tidy(label).casefold()
+    return {"true": "1", "false": "0"}.get(key, key)
 
 
 def _usual_spellings(labels: list[str], counts: list[int]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """A column read as dates, or as times of day."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,6 +9,7 @@ import pyarrow.compute as pc
 
 from ensemblr.arrays import Floats
 from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, Problem, matching
+from ensemblr.data.cells.digits import as_floats
 from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.numbers import with_odd_cells
 
@@ -20,6 +23,9 @@ _NAMED_MONTH = (
 DATE = f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH}"
 TIME_OF_DAY = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 _MICROSECONDS_A_DAY = 86_400e6
+# A date that has lost its format shows as a count of days: 45352 is 1 March 2024.
+_SERIAL = r"[2-6]\d{4}(?:\.\d+)?"
+_SERIAL_OF_1970 = 25_569
 
 
 def read_dates(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]:
@@ -31,6 +37,8 @@ def read_dates(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]:
     days[rows] = _days(_rewritten(text.filter(rows), r"^(\d+)\D(\d+)\D(\d+)日?", r"\1-\2-\3"))
     rows = matching(text, _NAMED_MONTH)
     days[rows] = _days(text.filter(rows))
+    rows = matching(text, _SERIAL)
+    days[rows] = as_floats(text.filter(rows)) - _SERIAL_OF_1970
     rows = matching(text, _YEAR_LAST)
     doubtful = np.zeros(len(text), dtype=bool)
     days[rows], doubtful[rows] = _year_last(text.filter(rows), conventions.date_order)
@@ -45,6 +53,21 @@ def read_dates(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]:
     remedy = "Write it like 2024-01-31, or add --odd-cells missing to count such cells as empty"
     odd = Problem((~missing & ~is_date)[positions], "is not a date", remedy)
     return with_odd_cells(column, odd, conventions), is_date[positions]
+
+
+def with_serial_dates(name: str, column: Column) -> Column:
+    """A column called 'date' as dates, if it holds a spreadsheet's counts of days."""
+    if (
+        column.kind != "number"
+        or column.problems
+        or not re.search(r"(?i)(\b|_)dat(e|um)(\b|_)", name)
+    ):
+        return column
+    known = column.values[~np.isnan(column.values)]
+    if not known.size or known.min() < 20_000 or known.max() >= 70_000:
+        return column
+    note = "the numbers are read as a spreadsheet's dates (45352 is 2024-03-01)."
+    return Column("date", column.values - _SERIAL_OF_1970, notes=[note])
 
 
 def read_hours(cells: Cells, conventions: Conventions) -> Column | None:

@@ -43,7 +43,7 @@ def understand(cells: Cells, conventions: Conventions) -> Column:
     column, is_number = read_numbers(cells, conventions)
     if not len(text):
         words = read_categories(cells, conventions, join_case=True)
-        return words if len(words.levels) > 1 else column
+        return words if words.levels else column
     if _mostly_numbers(text, is_number[filled]):
         return column
     column = read_categories(cells, conventions, join_case=True)

@@ -16,12 +16,12 @@ _AMONG_WORDS = [
     *["", "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT", "<NA>"],
     *["NULL", "null", "?", ".", *_DASHES, *_ERRORS],
 ]
-NOT_DETECTED = ["nd", "n.d.", "n.d", "n. d.", "n/d"]
+MAY_MEAN_ZERO = ["nd", "n.d.", "n.d", "n. d.", "n/d", "none"]
 AMONG_NUMBERS = frozenset(
     [
         *(mark.lower() for mark in _AMONG_WORDS),
-        *NOT_DETECTED,
-        *["n.a", "n. a.", "none", "missing", "unknown", "nr", "n.r.", "n/r", "nm", "n.m.", "k.a."],
+        *MAY_MEAN_ZERO,
+        *["n.a", "n. a.", "missing", "unknown", "nr", "n.r.", "n/r", "nm", "n.m.", "k.a."],
         *["not available", "not measured", "not reported", "not determined", "no data", "/"],
         *["..", "...", "…", "??", "\\n", "_", "*"],
     ]

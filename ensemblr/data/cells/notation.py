@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
-_PLAIN_CHARACTERS = str.maketrans(
-    {chr(0xFF01 + offset): chr(0x21 + offset) for offset in range(94)}  # full-width forms
-    | dict.fromkeys("−–—‐‑", "-")
+from ensemblr.data.names import FULL_WIDTH
+
+_PLAIN_CHARACTERS = FULL_WIDTH | str.maketrans(
+    dict.fromkeys("−–—‐‑", "-")
     | dict.fromkeys("\xa0\u202f\u2009\u2007\u3000", " ")
     | {"’": "'", "≤": "<", "≥": ">", "℃": "°C", "º": "°", "μ": "µ"}
 )

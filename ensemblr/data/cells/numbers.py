@@ -20,7 +20,7 @@ from ensemblr.data.cells.column import (
     text_array,
 )
 from ensemblr.data.cells.digits import EITHER_WAY, as_floats, both_readings, settle
-from ensemblr.data.cells.marks import NOT_DETECTED, missing_among_numbers
+from ensemblr.data.cells.marks import MAY_MEAN_ZERO, missing_among_numbers
 from ensemblr.data.wording import counted, quoted, shown
 
 NOT_A_NUMBER = "is not a number"
@@ -88,9 +88,9 @@ def read_numbers(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]
         column.problems.append(Problem(doubtful, cause, "Add --decimal point or --decimal comma"))
     if units is not None:
         column = _with_units(column, units, conventions)
-    if (undetected := among(pc.utf8_lower(text.filter(missing)), NOT_DETECTED)).any():
-        mark = shown(text.filter(missing)[int(undetected.argmax())].as_py())
-        column.notes.append(f"{mark} counts as empty. Where it means 'not detected', write 0.")
+    if (zeros := among(pc.utf8_lower(text.filter(missing)), MAY_MEAN_ZERO)).any():
+        mark = shown(text.filter(missing)[int(zeros.argmax())].as_py())
+        column.notes.append(f"{mark} counts as empty. Where it means zero, write 0.")
     odd = Problem(~missing & ~is_number, NOT_A_NUMBER, _ODD_CELL_REMEDY)
     return with_odd_cells(column, odd, conventions), is_number
 

@@ -14,6 +14,7 @@ from ensemblr.data.cells.column import matching
 from ensemblr.data.limits import MAX_ROWS, check_limit, check_shape
 from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.grid import Grid
+from ensemblr.data.wording import option
 from ensemblr.errors import InputError
 
 # What Excel writes. A table of numbers has too few letters to tell more code pages apart.
@@ -23,8 +24,10 @@ _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe":
 
 def read_delimited(content: bytes, name: str, options: ReadOptions) -> Grid:
     text, notes = _decode(content, name, options.encoding)
+    if re.match(r"""(?i)\s*(<!doctype html|<html|<\?xml|\[?\s*\{\s*")""", text):
+        raise InputError(f"{name} is a web page, XML or JSON, not a table. Save it as CSV.")
     check_limit(name, text.count("\n") - 1, MAX_ROWS, "rows")
-    delimiter = _delimiter(text, options.delimiter)
+    delimiter = _delimiter(text, name, options.delimiter)
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     batches, rows, width = [], 0, 1
     try:
@@ -39,9 +42,11 @@ def read_delimited(content: bytes, name: str, options: ReadOptions) -> Grid:
         ) from error
     if not batches:
         raise InputError(f"{name} is empty.")
-    grid = _padded(pa.concat_arrays(batches), width, notes)
+    grid = _padded(pa.concat_arrays(batches), width, delimiter, notes)
     if reader.line_num > rows or text.count('"') % 2:
         _refuse_swallowed_rows(grid, name, delimiter)
+    if options.delimiter is None:
+        _refuse_unsplit_rows(grid, name, delimiter)
     return grid
 
 
@@ -62,15 +67,16 @@ def _decode(content: bytes, name: str, given: str | None) -> tuple[str, list[str
             f"{name} cannot be read as {encoding} ({error}). Save it as 'CSV UTF-8', or name its "
             "encoding, such as --encoding cp1250 or --encoding gb18030."
         ) from error
-    guessed = not given and not encoding.lower().startswith(("utf", "ascii"))
+    guessed = not (given or encoding.lower().startswith("utf") or text.isascii())
     note = f"Read as {encoding} text. If letters look wrong, name another with --encoding."
     return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a"), [note] if guessed else []
 
 
-def _delimiter(text: str, given: str | None) -> str:
+def _delimiter(text: str, name: str, given: str | None) -> str:
     if given is None:
         sample = "\n".join(text[:60_000].splitlines()[:60])
-        dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+        choices = ",;\t| " if name.lower().endswith((".txt", ".dat", ".prn")) else ",;\t|"
+        dialect = clevercsv.Detector().detect(sample, delimiters=list(choices))
         return str(dialect.delimiter or ",") if dialect else ","
     delimiter = _DELIMITERS.get(given.lower(), given)
     if len(delimiter) != 1 or delimiter in '"\r\n':
@@ -80,14 +86,34 @@ def _delimiter(text: str, given: str | None) -> str:
     return delimiter
 
 
-def _padded(rows: pa.Array, width: int, notes: list[str]) -> Grid:
+def _padded(rows: pa.Array, width: int, delimiter: str, notes: list[str]) -> Grid:
     counts = np.diff(rows.offsets.to_numpy()).astype(np.int64)
     fields = rows.flatten()
     if len(fields) < len(counts) * width:
         positions = np.full(len(counts) * width, len(fields), dtype=np.int32)
         positions[(np.arange(width) < counts[:, None]).ravel()] = np.arange(len(fields))
         fields = pa.concat_arrays([fields, pa.array([""])]).take(positions)
-    return Grid(fields, width, field_counts=counts, notes=notes)
+    return Grid(fields, width, field_counts=counts, delimiter=delimiter, notes=notes)
+
+
+def _refuse_unsplit_rows(grid: Grid, name: str, delimiter: str) -> None:
+    """Row after row of cells such as '5;2' shows that another character separates the fields."""
+    rows = np.flatnonzero(grid.filled[:50].any(axis=1))
+    cells = grid.block(rows)
+    for word in ("semicolon", "tab", *(["space"] if grid.width == 1 else [])):
+        mark = _DELIMITERS[word]
+        in_row = matching(cells, f".*{mark}.*").reshape(-1, grid.width).any(axis=1)
+        # One space may stand between thousands.
+        joins = (
+            r".*\d +-?(?:\d{1,2}|\d{4,})\b.*|.*\.\d+ +-?\d.*"
+            if word == "space"
+            else rf".*\d{mark}-?\d.*"
+        )
+        if mark != delimiter and len(rows) > 1 and in_row.all() and matching(cells, joins).any():
+            raise InputError(
+                f"{name}: every row has a {word} inside a cell. If that is what separates the "
+                f"fields, add --delimiter {word}; if not, add {option('delimiter', delimiter)}."
+            )
 
 
 def _refuse_swallowed_rows(grid: Grid, name: str, delimiter: str) -> None:

@@ -25,6 +25,7 @@ class Grid:
     width: int
     typed: Bools | None = None  # for a workbook: the cells that hold numbers
     field_counts: Ints | None = None  # for delimited text: how many fields each row had
+    delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
 
     @cached_property

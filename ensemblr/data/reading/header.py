@@ -18,7 +18,8 @@ from ensemblr.errors import InputError
 
 _VALUE = rf"['$€£¥+\-−–]?\s?[.,]?[0-9０-９][^a-z]*(?:e[+-]?\d+|[a-z/%]{{0,5}})|{DATE}|{QUANTITY}"
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[%‰°℃].*|\S{1,6} ?/ ?\S.{0,12}|units?:?|.{1,12}(-1|⁻¹)|[-–1]"
+    r"[(\[].*[)\]]|((wt|vol|mol|at|mass|w)\.? ?-?)?[%‰°℃].*|[^\s(\[]{1,6} ?/ ?\S.{0,12}"
+    r"|units?:?|.{1,12}(-1|⁻¹)|[-–1]"
     r"|[kmµμunMGcdh]?(g|m|L|l|s|J|W|Pa|V|A|Hz|mol|M|bar|cal|N|S)[23²³]?|K|h|hr|d|t|min|sec|days?"
     r"|hours?|years?|pp[mb]|rpm|atm|psi|wt|deg ?C?|USD|EUR"
 )
@@ -48,9 +49,9 @@ class _Head:
         self.numeric = values[body].sum(axis=0) > words[body].sum(axis=0)
         self.values = values[:, self.numeric].sum(axis=1)
         self.words = words[:, self.numeric].sum(axis=1)
-        self.labels = filled[:, ~self.numeric].sum(axis=1)
+        self.lettered = matching(text, r".*[a-df-z].*").reshape(shape)[:, self.numeric]
         self.wide = (4 * self.widths >= 3 * self.usual_width) | (
-            (self.words >= max(2, self.numeric.sum() - 1)) & (2 * self.widths >= self.usual_width)
+            (self.words >= max(1, self.numeric.sum() - 1)) & (2 * self.widths >= self.usual_width)
         )
 
 
@@ -93,9 +94,7 @@ def _names_position(head: _Head, grid: Grid, name: str) -> int:
         # Export details and group headings can be as wide as the names that follow them.
         while (at := at + 1) < len(head.rows) - 1 and wordy[at] and not head.values[at]:
             cells = grid.row(head.rows[at])
-            apart = head.rows[at] > head.rows[at - 1] + 1 or any(c[-1:] == ":" for c in names)
-            gain = len(set(cells) - {""}) - len(set(names) - {""})
-            if not _mostly_units(cells) and (gain > 0 or (gain == 0 and apart)):
+            if _are_better_names(cells, names, gap=head.rows[at] > head.rows[at - 1] + 1):
                 best, names = at, cells
         return best
     if not head.values[first_wide] or head.words[first_wide]:
@@ -103,6 +102,8 @@ def _names_position(head: _Head, grid: Grid, name: str) -> int:
     cells = grid.row(head.rows[first_wide])
     if _is_axis([cell for cell, numeric in zip(cells, head.numeric, strict=True) if numeric]):
         return first_wide
+    if head.lettered[first_wide].all() and not head.lettered[first_wide + 1 :].any():
+        return first_wide  # 24h, 48h, 72h
     if first_wide and wordy[first_wide - 1] and head.widths[first_wide - 1] > 1:
         return first_wide - 1
     row = head.rows[first_wide] + 1
@@ -111,6 +112,18 @@ def _names_position(head: _Head, grid: Grid, name: str) -> int:
         f"names, or --header-row 0 to call the columns A, B, C... If row {row} does hold the "
         f"names, add --header-row {row}."
     )
+
+
+def _are_better_names(lower: list[str], upper: list[str], *, gap: bool) -> bool:
+    if len(set(upper) - {""}) == 1 and all(lower):  # a title
+        return True
+    # N, S and K could be units, but more likely name elements.
+    if _mostly_units([cell if len(cell) != 1 or not cell.isalpha() else "name" for cell in lower]):
+        return False
+    gain = len(set(lower) - {""}) - len(set(upper) - {""})
+    fills_a_blank = any(cell and not above for cell, above in zip(lower, upper, strict=True))
+    under_details = gap or any(cell.endswith(":") for cell in upper)
+    return gain > 0 or fills_a_blank or (gain == 0 and under_details)
 
 
 def _is_axis(cells: list[str]) -> bool:
@@ -141,11 +154,9 @@ def _is_units_row(head: _Head, grid: Grid, at: int, names: list[str]) -> bool:
 def _completed(names: list[str], other_row: list[str], *, heading: bool) -> list[str]:
     """Names with a second header row's help, where they are blank or repeat."""
     totals, result, spanning = Counter(names), [], ""
-    for position, (name, cell) in enumerate(zip(names, map(tidy, other_row), strict=True)):
+    for name, cell in zip(names, map(tidy, other_row), strict=True):
         spanning = cell or spanning
-        if not name and cell and not heading and position and names[position - 1]:
-            name = f"{names[position - 1]} {cell}"
-        elif not name:
+        if not name:
             name = cell
         elif totals[name] > 1:
             name = f"{spanning} {name}" if heading else f"{name} {cell}"

@@ -49,7 +49,7 @@ def find_layout(grid: Grid, name: str, header_row: int | None, conventions: Conv
         raise InputError(f"{name} has column names but no rows under them.")
     notes += _check_field_counts(grid, header, rows, name)
 
-    used = grid.filled[rows].any(axis=0)
+    used = np.asarray(grid.filled[rows].any(axis=0))
     columns = [at for at in range(grid.width) if used[at] or header.names[at]]
     if empty := [column_letter(at) for at in sorted(set(range(grid.width)) - set(columns))]:
         notes.append(f"Ignored {counted(len(empty), 'empty column')} ({listed(empty)}).")
@@ -70,7 +70,9 @@ def _with_row_names(grid: Grid, header: Header) -> Header:
     first = grid.cells(rows, 0).text.to_pylist()
     counts_up = first == [str(number + 1) for number in range(len(rows))]
     are_names = len(set(first)) == len(first) and not any(cell[:1].isdigit() for cell in first)
-    if grid.filled[rows, -1].all() and (counts_up or are_names):
+    # Between commas, an unquoted decimal comma in every row would look the same.
+    plain = counts_up and len(rows) > 4 if grid.delimiter == "," else counts_up or are_names
+    if plain and grid.filled[rows, -1].all():
         return replace(header, names=["", *header.names[:-1]])
     return header
 
@@ -101,11 +103,11 @@ def _footnotes(grid: Grid, rows: Ints) -> Bools:
 
 
 def _blank_rows(grid: Grid, rows: Ints) -> Bools:
-    """Empty cells between two samples stay a row, so that predictions line up with the file."""
-    empty = ~grid.filled[rows].any(axis=1)
-    outside = np.logical_and.accumulate(empty) | np.logical_and.accumulate(empty[::-1])[::-1]
+    """Empty cells above the last sample stay a row, so that predictions line up with the file."""
+    empty = ~np.asarray(grid.filled[rows].any(axis=1))
+    outside = np.logical_and.accumulate(empty[::-1])[::-1]
     if grid.field_counts is not None and grid.width > 1:
-        outside |= grid.field_counts[rows] <= 1
+        outside |= grid.field_counts[rows] <= 1  # a blank line has no cells at all
     elif grid.field_counts is not None:
         outside &= grid.field_counts[rows] == 0  # "" is how a lone empty cell is written
     return np.asarray(empty & outside)
@@ -115,18 +117,18 @@ def _check_field_counts(grid: Grid, header: Header, rows: Ints, name: str) -> li
     """A separator too many or too few moves cells under the wrong names."""
     if grid.field_counts is None or header.row < 0:
         return []
-    expected = len(header.names) if not header.names[0] and header.names[-1] else 0
-    expected = expected or int(grid.field_counts[header.row])
-    if (long := rows[grid.filled[rows, expected:].any(axis=1)]).size:
+    named = max(at for at, title in enumerate(header.names) if title or not at) + 1
+    expected = max(named, int(grid.field_counts[header.row]))
+    spills = (grid.field_counts[rows] > expected) & grid.filled[rows, named:].any(axis=1)
+    if (long := rows[spills]).size:
         row = int(long[0])
-        extra = next(cell for cell in grid.row(row)[expected:] if cell)
+        extra = [cell for cell in grid.row(row) if cell][-1]
         raise InputError(
             f"{name}, row {row + 1} has {grid.field_counts[row]} fields, but the header in row "
             f"{header.row + 1} has {expected}; {shown(extra)} is left over. Put quotation marks "
             "round cells that hold the separator, or name the right one with --delimiter, or "
             "the right header with --header-row."
         )
-    named = max(at for at, title in enumerate(header.names) if title) + 1
     if (short := rows[grid.field_counts[rows] < named]).size:
         return [f"Fewer fields than the header in {row_list(short + 1)}: the last count as empty."]
     return []

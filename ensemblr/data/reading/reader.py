@@ -9,6 +9,7 @@ import pandas as pd
 
 from ensemblr.arrays import Ints
 from ensemblr.data.cells.column import Cells, Column, Conventions
+from ensemblr.data.cells.dates import with_serial_dates
 from ensemblr.data.cells.digits import table_decimal_mark
 from ensemblr.data.cells.kinds import as_cells, understand, understand_as
 from ensemblr.data.cells.marks import listed_marks
@@ -125,9 +126,8 @@ def _table(
             cells[title] = content if isinstance(content, Cells) else as_cells(content)
             columns[title] = understand_as("category", cells[title], conventions)
         else:
-            columns[title] = (
-                understand(content, conventions) if isinstance(content, Cells) else content
-            )
+            column = understand(content, conventions) if isinstance(content, Cells) else content
+            columns[title] = with_serial_dates(title, column)
     return Table(
         name,
         columns,

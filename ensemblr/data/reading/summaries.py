@@ -13,10 +13,11 @@ from ensemblr.data.cells.kinds import understand_as
 _TOTALS = r"(?:sub|grand )?totals?|totale|sum|summe|gesamt|somme|suma|合计|合計|总计|итого"
 _STATISTICS = (
     r"mean|average|avg|ave|median|min|max|minimum|maximum|range|count|n|samples|var|variance"
-    r"|s\.?d|s\.?e\.?m?|std|st\.? ?dev|std\.? ?(?:dev|err|error)|standard (?:deviation|error)|cv|rsd"
-    r"|mittelwert|stabw|moyenne|[ée]cart.type|media|promedio|平均值?|标准差|среднее"
+    r"|s\.?d|s\.?e\.?m?|std|st\.? ?dev|std\.? ?(?:dev|err|error)|standard (?:deviation|error)"
+    r"|cv|rsd|mittelwert|stabw|moyenne|[ée]cart.type|media|promedio|平均值?|标准差|среднее"
 )
-_LABEL = rf"(?:overall |column )?(?:{_TOTALS}|{_STATISTICS})(?: values?)?\.?(?: ?\(.*\))? ?[:=%]?"
+_LABEL = rf"(?:overall |column )?(?:{_TOTALS}|{_STATISTICS})(?: values?| ?± ?\S+)?"
+    r"\.?(?: ?\(.*\))? ?[:=%]?"
 
 
 def find_summaries(columns: Sequence[Cells | Column], filled: Bools, style: Conventions) -> Bools:
@@ -78,6 +79,7 @@ def _unlabelled_summary(used: Ints, filled: Bools, numbers: Callable[[], Floats]
     return used[:0]
 
 
+@np.errstate(all="ignore")
 def _any_statistic(
     numbers: Floats,
     rows: Ints,

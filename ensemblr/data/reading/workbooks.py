@@ -17,22 +17,23 @@ from ensemblr.errors import InputError, unknown
 
 def read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
     try:
-        if content.startswith(b"PK"):
-            size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            check_limit(name, size, MAX_UNPACKED_BYTES, "bytes once unpacked")
+        parts = zipfile.ZipFile(io.BytesIO(content)).infolist() if content[:2] == b"PK" else []
+        size = sum(part.file_size for part in parts)
+        check_limit(name, size, MAX_UNPACKED_BYTES, "bytes once unpacked")
+        is_ods = any(part.filename == "content.xml" for part in parts)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        grids = {}
         for title in _candidates(workbook, sheet):
-            grid = _grid(workbook, title, name)
-            # Unless told which, pass over empty sheets and cover pages.
-            if grid and (sheet is not None or _holds_a_table(grid)):
+            grids[title] = grid = _grid(workbook, title, name, with_merged_cells=not is_ods)
+            if grid and _holds_a_table(grid):
                 break
-        else:
-            title = _candidates(workbook, sheet)[0]
-            grid = _grid(workbook, title, name)
+        else:  # nothing but cover pages, or a table of very few rows
+            title, grid = next((pair for pair in grids.items() if pair[1]), (title, None))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{name} cannot be opened as a workbook ({error}). It may be damaged, protected by "
-            "a password, or another kind of file. Save it again as .xlsx or .csv."
+            f"{name} cannot be opened as a workbook ({error}). It may be damaged, too large, "
+            "locked with a password, or another kind of file. Copy the table into a new .xlsx or "
+            ".csv file."
         ) from error
     if grid is None:
         raise InputError(f"Sheet {shown(title)} of {name} is empty.")
@@ -69,15 +70,18 @@ def _candidates(workbook: CalamineWorkbook, sheet: str | int | None) -> list[str
     raise unknown("sheet", sheet, titles)
 
 
-def _grid(workbook: CalamineWorkbook, title: str, name: str) -> Grid | None:
-    sheet = workbook.get_sheet_by_name(title)
+def _grid(
+    workbook: CalamineWorkbook, title: str, name: str, *, with_merged_cells: bool
+) -> Grid | None:
+    sheet = workbook.get_sheet_by_name(title, load_merged_cells=with_merged_cells)
     if sheet.end is None:
         return None
     check_shape(name, sheet.end[0], sheet.end[1] + 1)
     rows = sheet.to_python(skip_empty_area=False)
     width = len(rows[0])
     # A cell merged down several rows shows one value for them all.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    merged = sheet.merged_cell_ranges if with_merged_cells else None
+    for (top, left), (bottom, right) in merged or []:
         if left == right < width:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

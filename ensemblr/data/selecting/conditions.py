@@ -81,9 +81,10 @@ def _equals(table: Table, name: str, text: str) -> Bools:
     column = table.columns[name]
     if not text:
         return column.empty
-    if column.kind != "category" and not np.isnan(value := _as_value(table, name, text)):
-        if "," not in text or (column.values == value).any():
-            return np.asarray(column.values == value)
+    value = np.nan if column.kind == "category" else _as_value(table, name, text)
+    equal = np.asarray(column.values == value)
+    if equal.any() or ("," not in text and not np.isnan(value)):
+        return equal
     labels = table.labels(name)
     codes = [code for code, level in enumerate(labels.levels) if level == text] or [
         code for code, level in enumerate(labels.levels) if label_key(level) == label_key(text)

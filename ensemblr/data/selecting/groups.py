@@ -64,7 +64,7 @@ def group_labels(table: Table, names: list[str], rows: Ints) -> tuple[Ints, list
                 )
             codes = usual[codes]
         columns.append(codes)
-    return row_labels(np.column_stack(columns).astype(np.float64)), notes
+    return row_labels(np.column_stack(columns)), notes
 
 
 def usual_spellings(levels: tuple[str, ...]) -> Ints:
@@ -77,18 +77,15 @@ def usual_spellings(levels: tuple[str, ...]) -> Ints:
 
 
 def _spelling_key(label: str) -> str:
-    if len(label) < 4 or not re.search(r"[^\W\d]{3}", label):  # A+ and A-, 1.2 and 12
+    if not re.search(r"[^\W\d]{2}", label):  # A.1 and A1, or 1.2 and 12, may well differ
         return label
-    text = unicodedata.normalize("NFKD", label).casefold()
-    # Dragging a citation down a column makes Excel count its last page up.
-    text = re.sub(r"(\b(?:19|20)\d\d\b.*\d ?[-–]) ?\d+\.?$", r"\1", text) if "," in text else text
-    return "|".join(re.findall(r"\d+|[^\d]+", re.sub(r"(?<=\d)\W+(?=\d)|[\s.,;_()]", _gap, text)))
-
-
-def _gap(found: re.Match[str]) -> str:
-    """Punctuation means nothing, except between two digits."""
-    before, after = found.string[: found.start()], found.string[found.end() :]
-    return "/" if before[-1:].isdigit() and after[:1].isdigit() else ""
+    text = unicodedata.normalize("NFKC", label).casefold()
+    # Year, volume and first page fix a citation. Its author gets misspelt, and Excel counts its
+    # last page up when the cell is dragged down.
+    if cited := re.search(r"\b((?:19|20)\d\d)\W+(\d+)[,:] ?(\d+) ?[-–] ?\d+\.?$", text):
+        return " ".join([text[0], *cited.groups()])
+    # Punctuation means nothing, except between two digits.
+    return re.sub(r"[\s.,;_()]", "", re.sub(r"(?<=\d)[\s.,;_()]+(?=\d)", "/", text))
 
 
 def joined(first: Ints, second: Ints) -> Ints:

@@ -9,16 +9,20 @@ from ensemblr.data.table import Table
 
 _COUNTED = (
     r"(sample|run|row|exp|experiment|test|trial|specimen|case|obs|observation|record|entry|item"
-    r"|serial|std|sl|sr|s|lfd|probe|versuch|lab|mix|subject|patient|batch|data|point|line)"
+    r"|serial|lfd|probe|versuch|muestra|essai|mix|subject|patient|batch)"
 )
 _NUMBER = r"(no|nr|num|number|nummer|n°|nº|#|№|order|index|code|name)"
 _ALWAYS = re.compile(
-    rf"(.* )?(id|uid|uuid|barcode)|id .*|{_COUNTED} ?(id|{_NUMBER})|idx|#|№|序号|编号|番号"
+    rf"(.* )?(id|uid|uuid|barcode)|id [a-z]+|{_COUNTED} ?(id|{_NUMBER})|idx|#|№|序号|编号|番号"
 )
-_IF_COUNTING = re.compile(rf"{_COUNTED}s?|(.* )?{_NUMBER}|i|sn|s n|level 0|key|muestra|essai")
+_IF_COUNTING = re.compile(rf"{_COUNTED}s?|(.* )?{_NUMBER}|i|s ?no?|std|level 0|key|point|line")
 _SOURCE = re.compile(
     r"(.* )?(refs?|references?|doi|citations?|authors?|papers?|study|studies|literature"
     r"|publications?|quelle|url)( (id|no|nr|name|number))?|data source"
+)
+_REPLICATE = re.compile(
+    r"(tech(nical)? |bio(logical)? )?(rep|repl|replicate|replication|repetition|wiederholung|wdh)"
+    rf"( ?(id|{_NUMBER}))?"
 )
 _REMARK = re.compile(r"(.* )?(notes?|comments?|remarks?|bemerkung(en)?|备注)")
 
@@ -56,25 +60,39 @@ def why_no_feature(table: Table, name: str, rows: Ints) -> str:
         return "stray cells without a column name"
     if names_a_source(table, name):
         return "names the source"
+    if _REPLICATE.fullmatch(words):
+        return "numbers the replicates"
     values = column.values[rows]
     values = values[~np.isnan(values)]
     if column.kind == "category":
-        if _REMARK.fullmatch(words):
-            return "remarks"
-        different = len(np.unique(values))
-        one_each = different > 0.9 * len(values) and (different >= 5 or len(values) == len(rows))
-        return "an identifier" if one_each or _ALWAYS.fullmatch(words) else ""
-    if column.kind == "date" or (values % 1).any():
+        return "remarks" if _REMARK.fullmatch(words) else _why_not_labels(words, values, len(rows))
+    if column.kind == "date" or (values % 1).any() or not len(values):
         return ""
-    if _ALWAYS.fullmatch(words) and not re.match(r".*\(", words):
+    return _why_not_whole_numbers(words, values, len(table))
+
+
+def _why_not_labels(words: str, codes: Floats, rows: int) -> str:
+    different = len(np.unique(codes))
+    one_each = different > 0.9 * len(codes) and (different >= 5 or len(codes) == rows)
+    # 'sample' holds kinds of sample if it has few labels, and their names if it has many.
+    few_each = _IF_COUNTING.fullmatch(words) and different >= max(8, len(codes) / 4)
+    return "an identifier" if one_each or few_each or _ALWAYS.fullmatch(words) else ""
+
+
+def _why_not_whole_numbers(words: str, values: Floats, table_rows: int) -> str:
+    """The name decides with the values, since day = 1, 2, 3... is a variable like any other."""
+    if _ALWAYS.fullmatch(words):
         return "an identifier"
-    if _IF_COUNTING.fullmatch(words) and len(values):
-        different = len(np.unique(values))
-        in_order = bool((np.diff(values) >= 0).all()) and 4 * different >= len(values)
-        dense = np.ptp(np.unique(column.values[~np.isnan(column.values)])) < 1.2 * len(table)
-        named_outright = " " not in words and words not in ("no", "s", "sn", "sr", "i")
-        if different == len(values) and (in_order or dense) and (named_outright or in_order):
-            return "a row number"
-        if in_order and named_outright and np.ptp(values) < 1.2 * different:
-            return "an identifier"
+    if not _IF_COUNTING.fullmatch(words):
+        return ""
+    different = len(np.unique(values))
+    in_order = (np.diff(values) >= 0).all()
+    gapless = np.ptp(values) < 1.2 * table_rows
+    # NO and 'Reynolds number' are measurements unless they run down the table one by one.
+    plainly_a_counter = re.fullmatch(rf"{_COUNTED}|index|nr", words)
+    if different == len(values) and (plainly_a_counter or (in_order and gapless)):
+        return "a row number"
+    # Replicates share their sample's number.
+    if plainly_a_counter and gapless and 4 * different >= len(values):
+        return "an identifier"
     return ""

@@ -9,7 +9,7 @@ from ensemblr.arrays import Floats, Ints
 from ensemblr.data.options import REPLICATE_MODES, check_choice
 
 
-def row_labels(X: Floats) -> Ints:
+def row_labels(X: Floats | Ints) -> Ints:
     """One label for each different row, counting up in order of appearance. NaN equals NaN."""
     labels = np.zeros(len(X), dtype=np.int64)
     for values in X.T:

@@ -124,7 +124,7 @@ def _imputation_notes(X: Floats, names: list[str]) -> list[str]:
     gaps = np.isnan(X)
     if not gaps.any():
         return []
-    holed = [name for name, has_gap in zip(names, gaps.any(axis=0), strict=True) if has_gap]
+    holed = [name for name, column in zip(names, gaps.T, strict=True) if column.any()]
     return [
         f"{counted(int(gaps.sum()), 'empty cell')} in {quoted(holed, 6)} will be imputed within "
         f"each fold. --missing drop leaves out their {counted(int(gaps.any(axis=1).sum()), 'row')}."

@@ -1,0 +1,99 @@
+import itertools
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensemblr.data import Selection, audit, read_table
+from tests.data.tables import audited, measurements, messages, read, select
+
+
+@pytest.mark.parametrize("rows", [5, 12, 40, 400])
+def test_a_clean_table_raises_no_alarm(rows):
+    for seed in range(10):
+        skewed = np.random.default_rng(seed + 99).lognormal(size=rows)
+        result = audited(measurements(rows, seed, c=skewed))
+        assert [finding for finding in result.findings if finding.important] == []
+
+
+def test_a_designed_experiment_has_no_groups():
+    runs = itertools.product([1, 2, 3, 4], [10, 20, 30, 40, 50], [0.1, 0.2, 0.4, 0.8], [5, 6, 7, 8])
+    frame = pd.DataFrame(runs, columns=list("abcd"))
+    frame["y"] = np.random.default_rng(0).normal(size=len(frame))
+    for rows in (25, 60, 320):
+        assert audited(frame.sample(rows, random_state=0)).likely_groups is None
+
+
+def test_correlations_agree_with_pandas():
+    frame = measurements(ties=[1, 2, np.nan, 2] * 10)
+    summary = audited(frame).columns.set_index("column")
+    for method in ("pearson", "spearman"):
+        np.testing.assert_allclose(summary[method][:3], frame.corr(method)["y"][:3])
+
+
+def test_works_without_a_target_on_any_table():
+    result = audit(read("a,b,c\n1,x,\n<2,x,\n3,x,\n"), None, Selection())
+    assert result.columns["kind"].tolist() == ["number", "category", "number"]
+    assert "row 3" in messages(result, "unreadable")
+    assert "'b'" in messages(result, "constant")
+
+
+def test_works_with_a_target_that_is_text():
+    assert len(audit(read_table(measurements().assign(y="x")), None, Selection("y")).columns) == 3
+
+
+def test_the_option_for_outputs_can_be_pasted():
+    frame = measurements(x=range(0, 80, 2))
+    for seed, name in enumerate(["gas, dry", "it's (%)", "tar"]):
+        frame[name] = measurements(seed=seed + 1)["a"]
+    words = shlex.split(messages(audited(frame, drop="x"), "outputs").split(" add ")[1])
+    assert select(frame, drop=words[1]).schema.names == ("a", "b")
+    assert not messages(audited(frame, features="a,tar"), "outputs")
+
+
+def test_features_made_from_the_target():
+    frame = measurements(c=measurements(seed=1)["a"])
+    assert "--drop kcal" in messages(audited(frame.assign(kcal=frame["y"] * 239)), "target copy")
+    ratio = frame.assign(ratio=(frame["y"] / frame["c"]).round(3))
+    assert "--drop ratio" in messages(audited(ratio), "target formula")
+
+
+@pytest.mark.parametrize(("code", "typed"), [(-999, "--na=-999"), (9999, "--na 9999"), (-1, "=-1")])
+def test_missing_value_codes(code, typed):
+    frame = measurements()
+    frame.loc[[3, 9], "a"] = code
+    assert typed in messages(audited(frame), "missing code")
+
+
+def test_a_slip_and_a_block_on_another_scale():
+    frame = measurements(60)
+    frame.loc[7, "a"] *= 1000
+    frame.loc[20:29, "b"] *= 1000
+    result = audited(frame)
+    assert "in row 8" in messages(result, "outlier")
+    assert "rows 21-30" in messages(result, "other scale")
+
+
+def test_blocks_that_share_features_are_groups():
+    feedstocks = np.random.default_rng(0).uniform(1, 50, (8, 3)).round(2).repeat(5, axis=0)
+    frame = measurements(**dict(zip("CHO", feedstocks.T, strict=True)), T=[3, 4, 5, 6, 7] * 8)
+    result = audited(frame)
+    assert result.group_option == "--group C:O"
+    np.testing.assert_array_equal(result.likely_group_labels, select(frame, group="C:O").groups)
+    assert audited(frame, group="C:O").likely_groups is None
+
+
+@pytest.mark.parametrize("name", ["Study", "source", "batch", "feedstock", "Sample ID"])
+def test_a_column_written_once_a_block_is_a_group(name):
+    labels = [f"L{row}" if row % 4 == 0 else None for row in range(40)]
+    result = audited(measurements(**{name: labels}))
+    assert result.likely_groups == (name,)
+    assert "--fill-down" in result.group_option
+    assert result.likely_group_labels.tolist() == np.arange(10).repeat(4).tolist()
+
+
+def test_slips_in_group_labels():
+    labels = ["Johnson 2019", "Jonhson 2019", "Johnson 2020", "site A", "site B"] * 8
+    found = messages(audited(measurements(g=labels), group="g"), "label slips")
+    assert "'Johnson 2019' / 'Jonhson 2019'." in found
