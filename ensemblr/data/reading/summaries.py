@@ -16,8 +16,10 @@ _STATISTICS = (
     r"|s\.?d|s\.?e\.?m?|std|st\.? ?dev|std\.? ?(?:dev|err|error)|standard (?:deviation|error)"
     r"|cv|rsd|mittelwert|stabw|moyenne|[ée]cart.type|media|promedio|平均值?|标准差|среднее"
 )
-_LABEL = rf"(?:overall |column )?(?:{_TOTALS}|{_STATISTICS})(?: values?| ?± ?\S+)?"
+_LABEL = (
+    rf"(?:overall |column )?(?:{_TOTALS}|{_STATISTICS})(?: values?| ?± ?\S+)?"
     r"\.?(?: ?\(.*\))? ?[:=%]?"
+)
 
 
 def find_summaries(columns: Sequence[Cells | Column], filled: Bools, style: Conventions) -> Bools:
