@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemblr.data import Selection, select_samples
+from ensemblr.data import Selection, read_table, select_samples
 from ensemblr.errors import InputError
 from tests.data.tables import read, read_column
 
@@ -95,6 +95,11 @@ def test_other_columns_show_the_decimal_mark():
     assert read('a,b\n"1,234",0.5\n"2,345",1.5\n').frame["a"][0] == 1234
 
 
+def test_fields_typed_one_by_one_do_not_settle_each_other():
+    assert read_table(pd.DataFrame({"a": ["1.234"], "b": ["2,5"]})).frame["a"][0] == 1.234
+    assert read_table(pd.DataFrame({"a": ["1,234"], "b": ["2.5"]})).problem("a")
+
+
 def test_na_matches_a_number_however_it_is_written():
     table = read("a;b\n-200,0;1\n-200;-99,9\n3,5;0\n", na=["-200", "-99,9"])
     np.testing.assert_array_equal(table.frame, [[NAN, 1], [NAN, NAN], [3.5, 0]])
@@ -108,6 +113,7 @@ def test_na_matches_a_number_however_it_is_written():
         ["1:10", "1:20", "1:15"],
         ["20-60", "60-100", "20-60"],
         ["1A", "2A", "2B"],
+        ["1st", "2nd", "3rd"],
         ["AaBb", "AABB", "aabb"],
         ["Total", "Mean", "Average", "Mean", "Max"],
     ],

@@ -28,6 +28,9 @@ CLEAN = HEADER + BODY
         (CLEAN + "Total,2160,12,84\n", "row 8: a summary"),
         (CLEAN + "Mean,360,2,14\nSD,55.5,1.18,3.74\n", "rows 8, 9: a summary"),
         (CLEAN + "\nMax,450,3.5,19\n", "row 9: a summary"),
+        (CLEAN + "Min,300,0.5,10\nMax,450,3.5,19\n", "rows 8, 9: a summary"),
+        (CLEAN + "Mean of all,360,2,14\nN,6,6,6\n", "rows 8, 9: a summary"),
+        (HEADER + "Mean,360,2,14\n" + BODY, "row 2: a summary"),
         (CLEAN + ",360,2,14\n", "row 8: a summary"),
         (CLEAN + ",,Average,14\n", "row 8: a summary"),
         (CLEAN + "Mean ± SD,360 ± 55,2 ± 1.2,14 ± 3.7\n", "row 8: a summary"),
@@ -58,7 +61,7 @@ def test_means_under_each_set_of_replicates():
 
 
 @pytest.mark.parametrize(
-    "last", ["Average,333,1.1,17", "Max,333,1.1,17", "S7,,,", "oak,360,2,14", "oak,,,", ",,1.7,"]
+    "last", ["Average,333,1.1,17", "N,360,2,14", "S7,,,", "oak,360,2,14", "oak,360,2,", ",,1.7,"]
 )
 def test_a_last_row_that_is_a_sample_stays(last):
     assert len(read(CLEAN + last)) == 7
@@ -90,6 +93,9 @@ def test_empty_cells_between_samples_stay_a_row():
         ("Feed,,Char,\nC,N,S,K\n1,2,3,4\n5,6,7,9\n", ["C", "N", "S", "K"]),
         ("kind,site\noak,north\npine,south\n", ["kind", "site"]),
         ("Na,Nd,y\n1,2,3\n4,5,7\n", ["Na", "Nd", "y"]),
+        ("x,y\n%,K\n1,2\n", ["x", "y"]),
+        ("bed\nsand\n1\n2\n", ["bed"]),
+        ("Feed,,Char,\nC %,H %,O %,N %\n1,2,3,4\n5,6,7,9\n", ["C %", "H %", "O %", "N %"]),
         ("Nd\n1\n2\n", ["Nd"]),
         ("Title\n\nx\n1\n2\n", ["x"]),
         ("a,b,c,d,e\n1,,,,\n,2,,,\n", ["a", "b", "c", "d", "e"]),

@@ -47,7 +47,8 @@ def _usual_spellings(labels: list[str], counts: list[int]) -> dict[str, str]:
     usual = {}
     for key, spellings in totals.items():
         # Case is the meaning in Co and CO, in mM and MM, and in the genotypes AaBb and AABB.
-        meaningful = len(key) < 3 or any(re.search("[a-z][A-Z]", text) for text in spellings)
+        short = len(key) < 3 and key != "no"
+        meaningful = short or any(re.search("[a-z][A-Z]", text) for text in spellings)
         if len(spellings) > 1 and not meaningful:
             commonest = max(sorted(spellings), key=spellings.__getitem__)
             usual.update({text: commonest for text in spellings if text != commonest})

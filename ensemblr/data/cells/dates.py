@@ -15,7 +15,7 @@ from ensemblr.data.cells.numbers import with_odd_cells
 
 _CLOCK = r"(?:,?[ T]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_YEAR_FIRST = rf"(?:19|20|21|18)\d\d[-/.年]\d\d?[-/.月]\d\d?日?{_CLOCK}"
+_YEAR_FIRST = rf"(?:19|20|21|18)\d\d[-/.年]\d\d?[-/.月]\d\d?日?{_CLOCK}|20\d\d-(?:0\d|1[0-2])"
 _YEAR_LAST = rf"\d\d?(?:/\d\d?/|-\d\d?-|\. ?\d\d?\. ?)(?:(?:19|20|21|18)\d\d|\d\d){_CLOCK}"
 _NAMED_MONTH = (
     rf"(?:\d\d?\.?[ -]{_MONTH}[ -](?:\d\d)?\d\d|{_MONTH}[ -](?:\d\d?,? )?\d{{4}}){_CLOCK}"
@@ -127,7 +127,13 @@ def _days(text: pa.Array) -> Floats:
     # The lenient parser is slow, and would take 2024-31-01 for a date.
     lenient = matching(text, r".*(?:[a-z]{2}|,).*")
     swapped = matching(text, r"\d{4}-(?:1[3-9]|[2-9]\d)-.*")
-    for rows, form in ((~lenient, "ISO8601"), (lenient & ~swapped, "mixed")):
+    # Parsed together, pandas 2 gives a time without a zone the zone of the one before it.
+    zoned = matching(text, r".*:\d\d.*[z+-].*")
+    for rows, form in (
+        (~lenient & zoned, "ISO8601"),
+        (~lenient & ~zoned, "ISO8601"),
+        (lenient & ~swapped, "mixed"),
+    ):
         if rows.any():
             texts = pd.Series(text.filter(rows).to_pylist(), dtype=object)
             days[rows] = as_days(pd.to_datetime(texts, format=form, errors="coerce", utc=True))

@@ -63,7 +63,7 @@ def settle(point: Floats, comma: Floats, conventions: Conventions) -> tuple[Floa
     mark = decimal_mark(point, comma) or conventions.decimal
     if mark is None:
         # 1.250 is a decimal unless it stands among the likes of 980.
-        doubtful = twofold & (has_comma | bool(others.size and np.median(others) >= 100))
+        doubtful = twofold & (has_comma | bool(others.size and (others >= 100).mean() >= 0.5))
     else:
         values = np.where(twofold, point if mark == "." else comma, values)
         # Among 0.9 and 1.3, the cell 1,234 is more likely a slip than a thousand.

@@ -12,7 +12,6 @@ from ensemblr.data.cells.column import (
     Column,
     Conventions,
     Kind,
-    among,
     matching,
     number_text,
     text_array,
@@ -81,7 +80,7 @@ def _mostly_numbers(text: pa.Array, is_number: Bools) -> bool:
     if not len(numbers):
         # 12.3a and 14.1b are measurements; 20-60 and 60-100 alone are classes.
         return bool(matching(others, r"-?\d*[.,]\d+\s*(?:[a-z]{1,3}|\([\d.,]+\))").mean() > 0.5)
-    words = others.filter(~matching(others, QUANTITY) & ~among(others, [""]))
+    words = others.filter(~matching(others, QUANTITY))
     if 2 * len(words) <= len(text):
         return True
     # Many different numbers beside one or two words, such as 'ambient', are still measurements.
@@ -92,7 +91,8 @@ def as_labels(column: Column, cells: Cells, conventions: Conventions) -> Column:
     """Any column as labels, for groups, folds and conditions."""
     if column.kind == "category":
         return column
-    if column.problems or column.notes:
+    too_long = (np.abs(column.values) > 1e15).any()  # for a float to keep every digit
+    if column.problems or (column.kind == "number" and (column.notes or too_long)):
         return read_categories(cells, conventions, join_case=True)
     known = ~np.isnan(column.values)
     values, positions = np.unique(column.values[known], return_inverse=True)

@@ -17,7 +17,10 @@ _NUMBER = rf"(?:[+-] ?)?{_DIGITS}"
 _POWER = r" ?[x×*·] ?10(?:\^\(?(?P<power>[+-]?\d+)\)?|(?P<raised>[⁻⁺]?[⁰¹²³⁴-⁹]+|-\d+))"
 # Letters after a spread mark groups of a significance test.
 _SPREAD = rf" ?%? ?\(?(?:±|\+/?-) ?{_DIGITS}\)?(?: ?[a-fA-F]{{1,3}}$)?"
-_UNIT = r" ?(?:[%‰°$€£¥]\w?|(?<= )[^\W\d_]|[^\W\d_](?=[a-zL/])(?!\w*\d\d))[^\s,;]{0,11}"
+_UNIT = (
+    r" ?(?:[%‰°$€£¥]\w?|(?<= )[^\W\d_]"
+    r"|(?!st|nd|rd|th)[^\W\d_](?=[a-zL/])(?!\w*\d\d))[^\s,;]{0,11}"  # not 1st, 2A or 3rev12
+)
 _MEASUREMENT = re.compile(
     rf"'?(?P<currency>[$€£¥] ?)?(?P<digits>{_NUMBER})(?:{_POWER})?"
     rf"(?P<spread>{_SPREAD})?\*{{0,3}}(?P<unit>{_UNIT})?"

@@ -80,6 +80,9 @@ def read_numbers(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]
         comma[cells.typed] = point[cells.typed]
     values, doubtful = settle(point, comma, conventions)
     values[missing] = np.nan
+    if (grouped := np.abs(values) > np.fmin(np.abs(point), np.abs(comma))).any():
+        at = int(grouped.argmax())
+        notes.append(f"{shown(text[at].as_py())} is read as {values[at]:g} (see --decimal).")
 
     column = from_floats(values, conventions)
     column.notes.extend(notes)

@@ -46,7 +46,7 @@ class _Head:
         self.usual_width = np.sort(self.widths)[len(self.rows) * 2 // 3]
         body = np.flatnonzero(2 * self.widths >= self.usual_width)
         body = body[len(body) // 2 :]
-        self.numeric = values[body].sum(axis=0) > words[body].sum(axis=0)
+        self.numeric = values[body].sum(axis=0) >= np.maximum(1, words[body].sum(axis=0))
         self.values = values[:, self.numeric].sum(axis=1)
         self.words = words[:, self.numeric].sum(axis=1)
         self.lettered = matching(text, r".*[a-df-z].*").reshape(shape)[:, self.numeric]
@@ -115,7 +115,7 @@ def _names_position(head: _Head, grid: Grid, name: str) -> int:
 
 
 def _are_better_names(lower: list[str], upper: list[str], *, gap: bool) -> bool:
-    if len(set(upper) - {""}) == 1 and all(lower):  # a title
+    if len(set(upper) - {""}) == 1 < len(lower) and all(lower):  # a title
         return True
     # N, S and K could be units, but more likely name elements.
     if _mostly_units([cell if len(cell) != 1 or not cell.isalpha() else "name" for cell in lower]):
@@ -148,7 +148,7 @@ def _is_units_row(head: _Head, grid: Grid, at: int, names: list[str]) -> bool:
         return False
     # One word all along the row ('failed') describes a sample.
     varied = len(set(above_numbers) - {""}) > 1
-    return _mostly_units(above_numbers) or (varied and head.words[at] == head.numeric.sum())
+    return _mostly_units(above_numbers) or (varied and not head.values[at])
 
 
 def _completed(names: list[str], other_row: list[str], *, heading: bool) -> list[str]:

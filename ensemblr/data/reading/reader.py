@@ -1,7 +1,7 @@
 """The one reader behind every command."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -66,6 +66,7 @@ def _from_grid(grid: Grid, name: str, options: ReadOptions) -> Table:
         layout.rows + 1,
         layout.notes,
         options,
+        from_file=True,
     )
 
 
@@ -88,7 +89,8 @@ def _from_frame(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
         np.arange(1, len(frame) + 1),
         [],
         options,
-        categorical,
+        from_file=False,
+        categorical=categorical,
     )
 
 
@@ -100,7 +102,9 @@ def _table(
     row_numbers: Ints,
     notes: list[str],
     options: ReadOptions,
-    categorical: set[int] | None = None,
+    *,
+    from_file: bool,
+    categorical: Iterable[int] = (),
 ) -> Table:
     titles = [heading or f"column {column_letter(at)}" for at, heading in headings.items()]
     names = numbered_copies(titles)
@@ -111,14 +115,15 @@ def _table(
         for title, heading in zip(names, headings.values(), strict=True)
         if re.fullmatch(r"|Unnamed: \d+|\.\.\.\d+|https?://\S+", heading)
     )
-    as_text = {names[at] for at in categorical or ()}
+    as_text = {names[at] for at in categorical}
     if as_strings(options.text):
         as_text.update(NameIndex(names).several(options.text, "text"))
 
     by_name = dict(zip(names, contents, strict=True))
     cells = {title: content for title, content in by_name.items() if isinstance(content, Cells)}
     conventions = _conventions(options)
-    if not conventions.decimal:
+    # One program wrote a whole file, but a DataFrame's fields may each be typed their own way.
+    if not conventions.decimal and from_file:
         conventions = replace(conventions, decimal=table_decimal_mark(list(cells.values())))
     columns = {}
     for title, content in by_name.items():
@@ -137,7 +142,7 @@ def _table(
         notes + _column_notes(columns),
         lambda: as_given().set_axis(names, axis=1),
         unnamed,
-        keeps_every_row=categorical is not None,
+        keeps_every_row=not from_file,
     )
 
 
