@@ -6,8 +6,21 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from ensemblr.api import evaluate as evaluate
-    from ensemblr.api import inspect as inspect
+    from ensemblr.api.comparing import datasets as datasets
+    from ensemblr.api.comparing import evaluate as evaluate
+    from ensemblr.api.comparing import inspect as inspect
+    from ensemblr.api.comparing import learners as learners
+    from ensemblr.api.explaining import explain as explain
+    from ensemblr.api.explaining import serve as serve
+    from ensemblr.api.reporting import figures as figures
+    from ensemblr.api.reporting import write_report as write_report
+    from ensemblr.api.studies import study_samples as study_samples
+    from ensemblr.api.studies import study_sizes as study_sizes
+    from ensemblr.api.studies import study_tuners as study_tuners
+    from ensemblr.api.using import fit as fit
+    from ensemblr.api.using import load as load
+    from ensemblr.api.using import predict as predict
+    from ensemblr.api.using import save as save
     from ensemblr.arrays import Floats as Floats
     from ensemblr.arrays import Ints as Ints
     from ensemblr.contract.dataset import Dataset as Dataset
@@ -24,12 +37,17 @@ if TYPE_CHECKING:
     from ensemblr.contract.space import Space as Space
     from ensemblr.errors import InputError as InputError
     from ensemblr.errors import RunError as RunError
-    from ensemblr.evaluation.result import Result as Result
+    from ensemblr.model.model import Model as Model
     from ensemblr.model.regressor import EnsembleRegressor as EnsembleRegressor
+    from ensemblr.results.result import Result as Result
 
 # Imported on first use, so that `ensemblr --help` loads neither pandas nor scikit-learn.
 _PUBLIC = {
-    "api": ["evaluate", "inspect"],
+    "api.comparing": ["datasets", "evaluate", "inspect", "learners"],
+    "api.explaining": ["explain", "serve"],
+    "api.reporting": ["figures", "write_report"],
+    "api.studies": ["study_samples", "study_sizes", "study_tuners"],
+    "api.using": ["fit", "load", "predict", "save"],
     "arrays": ["Floats", "Ints"],
     "contract.dataset": ["Dataset"],
     "contract.hooks": ["hookimpl"],
@@ -37,7 +55,8 @@ _PUBLIC = {
     "contract.search": ["Proposals", "Search", "best_trial", "run_search"],
     "contract.space": ["Candidate", "Range", "Space"],
     "errors": ["InputError", "RunError"],
-    "evaluation.result": ["Result"],
+    "results.result": ["Result"],
+    "model.model": ["Model"],
     "model.regressor": ["EnsembleRegressor"],
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}

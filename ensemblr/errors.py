@@ -39,3 +39,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
             f"This needs the '{extra}' extra ({error.name} is not installed). "
             f'In your clone of ensemblr, run: pip install ".[{extra}]"'
         ) from error
+
+
+def cause(error: BaseException) -> str:
+    """An exception in one line, with its type unless it is already worded for users."""
+    words = " ".join(str(error).split())[:400]
+    return words if isinstance(error, InputError) else f"{type(error).__name__}: {words}"

@@ -7,6 +7,7 @@ from ensemblr import Learner, Search, hookimpl
 @hookimpl
 def ensemblr_learners() -> list[Learner]:
     from ensemblr_learners.ann.network import ANN
+    from ensemblr_learners.gp.regressor import GP
     from ensemblr_learners.hyfis.regressor import HYFIS
     from ensemblr_learners.knn import KNN
     from ensemblr_learners.linear import LINEAR, MEAN
@@ -15,7 +16,7 @@ def ensemblr_learners() -> list[Learner]:
     from ensemblr_learners.trees.forest import RF
     from ensemblr_learners.xgb import XGB
 
-    return [RF, SVR_LEARNER, ANN, HYFIS, XGB, KNN, SMA_GBRT, GBRT, LINEAR, MEAN]
+    return [RF, SVR_LEARNER, ANN, HYFIS, XGB, KNN, SMA_GBRT, GBRT, GP, LINEAR, MEAN]
 
 
 @hookimpl

@@ -1,0 +1,3 @@
+from ensemblr.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The public functions. The command line only parses, calls these and prints."""

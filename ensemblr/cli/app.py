@@ -1,0 +1,57 @@
+"""Puts the commands together, and turns errors into messages and exit codes."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ensemblr import __version__
+from ensemblr.cli import comparing, explaining, plugins, studies, using
+from ensemblr.cli.output import prepare_streams, tell
+from ensemblr.errors import InputError, RunError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    comparing.evaluate,
+    comparing.inspect,
+    using.fit,
+    using.predict,
+    *explaining.COMMANDS,
+    comparing.learners,
+    comparing.datasets,
+):
+    app.command()(command)
+app.add_typer(studies.app, name="study")
+app.add_typer(plugins.app, name="plugin")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"ensemblr {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Compare regression learners and their ensembles, with scores that hold on new data.
+
+    Example: ensemblr evaluate dataset-ab
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    prepare_streams()
+    try:
+        app(arguments, prog_name="ensemblr")
+    except (InputError, RunError) as error:
+        tell(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

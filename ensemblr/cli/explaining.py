@@ -1,0 +1,5 @@
+"""The commands explain and serve."""
+
+from ensemblr.cli.options import Command
+
+COMMANDS: list[Command] = []

@@ -1,0 +1,49 @@
+"""What a worker process does round a task."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import cloudpickle
+from threadpoolctl import ThreadpoolController
+
+
+class Parcel:
+    """A task as bytes. cloudpickle carries learners from notebooks and single-file plugins to any
+    back end, and with no argument to scatter, Dask can rerun the task of a worker that died."""
+
+    def __init__(self, position: int, task: Callable[[], Any]) -> None:
+        self.position, self.packed = position, cloudpickle.dumps(task)
+
+    def __call__(self) -> tuple[int, bytes]:
+        return self.position, cloudpickle.dumps(on_one_thread(cloudpickle.loads(self.packed)))
+
+
+def on_one_thread(task: Callable[[], Any]) -> Any:
+    """Parallelism is across tasks. One thread also keeps sums in one order, whatever --jobs."""
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        return task()
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding the pools takes milliseconds, so it is redone only after an import."""
+    return ThreadpoolController()
+
+
+def follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, which stops its workers; and end if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The comparison of learners and ensembles: from options to a result."""

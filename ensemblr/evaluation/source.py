@@ -1,0 +1,46 @@
+"""From a dataset's name, a path or a DataFrame to a table."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from ensemblr.data import Samples, Selection, Table, read_table, select_samples
+from ensemblr.errors import InputError, unknown
+from ensemblr.evaluation.options import Options
+from ensemblr.registry import Registry
+
+Data = str | Path | pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table, and what the user (or a named dataset) selects from it."""
+
+    table: Table
+    selection: Selection
+    simulated: bool = False
+
+    @classmethod
+    def open(cls, data: Data, options: Options, registry: Registry) -> "Source":
+        if not isinstance(data, str | Path | pd.DataFrame):
+            raise InputError(
+                f"data must be a dataset's name, a path or a DataFrame; got {type(data).__name__}."
+            )
+        is_name = isinstance(data, str) and data != "-" and Path(data).stem == data
+        if not (is_name and not Path(str(data)).is_file()):
+            return cls(read_table(data, options.read), options.selection)
+        if data not in registry.datasets:
+            raise unknown("file or dataset", data, registry.datasets)
+        dataset = registry.datasets[str(data)]
+        table = read_table(dataset.load(), options.read, name=dataset.name)
+        selection = replace(options.selection, target=options.selection.target or dataset.target)
+        return cls(table, selection, dataset.simulated)
+
+    def samples(self) -> Samples:
+        return select_samples(self.table, self.selection)
+
+
+def labelled(name: str, simulated: bool) -> str:
+    """A table's name as every output shows it."""
+    return f"{name} (simulated stand-in)" if simulated else name

@@ -1,0 +1,1 @@
+"""A fitted model: predicting with intervals, saving and loading."""

@@ -1,0 +1,1 @@
+"""What happens to a training set before any learner sees it."""

@@ -1,0 +1,1 @@
+"""An evaluation as users read it: scores, verdict and wording."""

@@ -1,0 +1,1 @@
+"""Ranks learners and weights them into ensembles."""
