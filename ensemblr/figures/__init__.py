@@ -1,0 +1,1 @@
+"""Figures fit for a journal. Only this package imports matplotlib."""

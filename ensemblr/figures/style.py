@@ -1,0 +1,119 @@
+"""The journal style: sizes, colours, users' text, and files that are the same on every run."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ensemblr.display.document import printable
+from ensemblr.files import write_atomically
+
+# Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on white.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GREY = "#666666"
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")  # a second cue, for print in grey
+ONE_COLUMN, TWO_COLUMNS = 3.5, 7.0  # inches
+DPI = 300
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "figure.titlesize": 9,
+    "figure.labelsize": 8,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "grid.color": "#e4e4e4",
+    "grid.linewidth": 0.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # text stays editable
+    "svg.hashsalt": "ensemblr",  # or the ids in an SVG would be random
+}
+_FOOTER_POINTS = 6.5
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The style, whatever the user's own. Decorate a function that draws with `@styled()`."""
+    with matplotlib.style.context(["default", _STYLE]):
+        yield
+
+
+class JournalFigure(Figure):
+    """A figure that keeps its style when drawn later, and shows itself in a notebook."""
+
+    def draw(self, renderer: Any) -> None:
+        with styled():  # ticks are made only now
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return figure_bytes(self, "png", dpi=110)
+
+
+@styled()
+def new_figure(
+    footer: str,
+    rows: int = 1,
+    columns: int = 1,
+    size: tuple[float, float] = (TWO_COLUMNS, 3.5),
+    **subplots: Any,
+) -> tuple[Figure, list[Axes]]:
+    """A figure and its axes, row by row. `footer` names the dataset; `size` is in inches."""
+    width, height = size
+    lines = textwrap.wrap(printable(footer), int(width * 72 / (0.58 * _FOOTER_POINTS)))
+    strip = (len(lines) * 1.25 * _FOOTER_POINTS + 3) / 72
+    figure = JournalFigure(figsize=(width, height + strip))
+    share = strip / (height + strip)
+    figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
+    text = "\n".join(map(literal, lines))
+    figure.text(0.05 / width, 0.04 / height, text, size=_FOOTER_POINTS, color=GREY, va="bottom")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **subplots).flat)
+
+
+def literal(text: object, most: int | None = None) -> str:
+    """Users' text for a figure, cut to `most` characters. Its dollar signs start no formula."""
+    words = printable(str(text))
+    if most and len(words) > most:
+        words = words[: most - 1] + "…"
+    return words.replace("$", r"\$")
+
+
+def figure_bytes(figure: Figure, format: str, dpi: int = DPI) -> bytes:
+    """The figure as "svg" or "png", with no date in it."""
+    file = io.BytesIO()
+    with styled(), warnings.catch_warnings():
+        # A PNG shows a box for a letter that the font lacks; an SVG holds the letter itself.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        undated = {"Date": None} if format == "svg" else None
+        figure.savefig(file, format=format, dpi=dpi, metadata=undated)
+    return file.getvalue()
+
+
+def figure_files(figure: Figure) -> dict[str, bytes]:
+    """By format, the SVG and the 300-dpi PNG."""
+    files = {"svg": figure_bytes(figure, "svg")}
+    # Laying out takes longer than drawing, and every further pass would shift things a little.
+    figure.set_layout_engine("none")
+    return files | {"png": figure_bytes(figure, "png")}
+
+
+def save_figure(figure: Figure, stem: Path) -> list[Path]:
+    """Write `stem`.svg and `stem`.png, and return their paths."""
+    paths = []
+    for format, content in figure_files(figure).items():
+        paths.append(stem.with_name(f"{stem.name}.{format}"))
+        write_atomically(paths[-1], content)
+    return paths
