@@ -27,7 +27,7 @@ FEATURES_A = {
     "VS/TS": Feature(78, 98, 0.36),
     "CEL": Feature(24, 50, -0.12),
     "HEM": Feature(10, 32, 0.04),
-    "LIG": Feature(5, 25, -0.25),
+    "LIG": Feature(5.7, 25, -0.25),
     "C": Feature(38, 51, 0.20),
     "H": Feature(4.6, 6.9, 0.05),
     "O": Feature(36, 52, 0.08),

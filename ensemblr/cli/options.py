@@ -61,9 +61,12 @@ READING = Panel("Reading a file", [
 ])
 LEARNERS = Panel("Learners", [
     Option("learners", Several, "NAMES", "Such as rf,svr. Default: all that suit the table."),
-    Option("settings", Several, "NAME.KEY=VALUE", "Fix a setting: rf.mtry=2.", parsing.settings, "--set"),
-    Option("search", Several, "STRATEGY", "grid, random or sma; for one learner, svr=sma.", parsing.by_learner),
-    Option("budget", Several, "N", "Candidates to try; for one learner, svr=30.", parsing.by_learner),
+    Option("settings", Several, "NAME.KEY=VALUE", "Fix one, such as rf.mtry=2.",
+           parsing.settings, "--set"),
+    Option("search", Several, "STRATEGY", "grid, random or sma; for one learner, svr=sma.",
+           parsing.by_learner),
+    Option("budget", Several, "N", "Candidates to try; for one learner, svr=30.",
+           parsing.by_learner),
     Option("search_folds", int, "N", "Folds inside an adaptive search. Default: 3."),
     Option("stacker", str, "NAME", "greedy (default), linear or mean."),
     Option("formula", Several, "NAME=EXPR", "Add a fixed equation as a baseline."),

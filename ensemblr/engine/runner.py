@@ -78,7 +78,7 @@ class Runner:
 def _configured_jobs() -> int | None:
     """The number of jobs that a surrounding `joblib.parallel_config` asks for."""
     backend, jobs = get_active_backend()
-    return jobs or (None if isinstance(backend, LokyBackend) else backend.default_n_jobs)  # type: ignore[no-any-return]
+    return jobs or (None if isinstance(backend, LokyBackend) else backend.default_n_jobs)
 
 
 def _on_workers(todo: list[tuple[int, Task]], jobs: int) -> Iterator[tuple[int, Outcomes]]:

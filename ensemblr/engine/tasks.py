@@ -42,7 +42,7 @@ class Workbench:
             together = defaultdict(list)  # splits that want the same candidates make one call
             for position, candidates in enumerate(wanted):
                 together[id(candidates[learner.name])].append(position)
-            tables = {}
+            tables: dict[int, Floats] = {}
             for positions in together.values():
                 candidates_of_all = wanted[positions[0]][learner.name]
                 found = self._tables(learner, candidates_of_all, [jobs[p] for p in positions])

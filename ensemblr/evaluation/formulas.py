@@ -66,7 +66,7 @@ class Formula:
         if not (finite := np.abs(values) < 1e150).all():
             raise InputError(
                 f"--formula {self.name} has no finite value in {table.name}, "
-                f"{table.rows_named(rows[~finite])}: a cell is empty, or outside the formula's domain."
+                f"{table.rows_named(rows[~finite])}: a cell is empty or out of its domain."
             )
         return np.asarray(values, np.float64)
 

@@ -102,7 +102,7 @@ def _plan(samples: Samples, options: RunOptions, splitter: Splitter) -> tuple[st
 def _given_labels(samples: Samples, asked: Any) -> Ints:
     if samples.fold_labels is not None and asked is not None:
         raise InputError("Give --folds or --fold-column, not both.")
-    given = np.atleast_2d(samples.fold_labels if asked is None else asked)
+    given = np.array(samples.fold_labels if asked is None else asked, ndmin=2)
     if given.ndim != 2 or given.shape[1] != len(samples):
         raise InputError(
             f"folds needs one label for each of the {len(samples)} rows; got shape {given.shape}."

@@ -38,9 +38,7 @@ def set_aside(source: Source, samples: Samples, options: Options) -> tuple[Sampl
         split = splitter.hold_out(np.arange(len(samples)), run.holdout, "holdout")
         held = samples.take(split.test)
         test = TestSet("the hold-out", source.table, held.rows, held.X, held.y)
-        notes.append(
-            f"{len(held)} of {len(samples)} rows are held out for the test; {len(split.train)} train."
-        )
+        notes.append(f"{len(held)} of {len(samples)} rows are held out for the test.")
         samples = _keep(samples, split.train, f"--holdout {run.holdout}")
     elif run.test is not None:
         test = _read_test(samples, options, notes)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from ensemblr.errors import InputError, unknown
 from ensemblr.evaluation.options import Options
 from ensemblr.registry import Registry
 
-Data = str | Path | pd.DataFrame
+Data: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,9 @@ class Source:
         return cls(table, selection, dataset.simulated)
 
     def samples(self) -> Samples:
-        return select_samples(self.table, self.selection)
+        """Their notes tell the whole story, from the file to the rows that are used."""
+        samples = select_samples(self.table, self.selection)
+        return replace(samples, notes=[*self.table.notes, *samples.notes])
 
 
 def labelled(name: str, simulated: bool) -> str:

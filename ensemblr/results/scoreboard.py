@@ -46,7 +46,7 @@ def score_table(outcome: Outcome) -> pd.DataFrame:
                 "caret_squared_correlation": per_fold["squared_correlation"],
             }
         )
-    rows.sort(key=lambda row: row["cv_rmse"])  # type: ignore[arg-type,return-value]
+    rows.sort(key=lambda row: row["cv_rmse"])
     return pd.DataFrame(rows).set_index("model")
 
 

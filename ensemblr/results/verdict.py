@@ -65,11 +65,12 @@ def reach_verdict(outcome: Outcome, table: pd.DataFrame) -> Verdict:
 
 
 def _on_the_ensemble(found: Comparison) -> str:
+    subject = f"the ensemble {found.model}"
     best = f"the best single learner, {found.against} ({p_text(found.p)})."
     return {
-        "better": f"The ensemble {found.model} beats {best}",
-        "worse": f"The ensemble {found.model} is worse than {best}",
-        "cannot tell": f"Cannot tell from this data whether the ensemble {found.model} beats {best}",
+        "better": f"{subject.capitalize()} beats {best}",
+        "worse": f"{subject.capitalize()} is worse than {best}",
+        "cannot tell": f"Cannot tell from this data whether {subject} beats {best}",
     }[found.finding]
 
 

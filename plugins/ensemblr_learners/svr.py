@@ -1,7 +1,7 @@
 """`svr`: support vector regression with an RBF kernel, solved by scikit-learn's libsvm."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn import config_context
@@ -99,20 +99,14 @@ def _kernel(A: Floats, B: Floats, sigma: float) -> Floats:
     return np.exp(exponents, out=exponents)
 
 
-def _space(rows: int, features: int) -> list[dict[str, Any]]:
-    return [
-        {"sigma_factor": 0.5, "C": [1, 4, 32]},
-        {"sigma_factor": 0.06, "C": [1, 16, 256 if rows <= 600 else 64]},
-    ]
-
-
+_SPACE = [{"sigma_factor": 0.5, "C": [1, 4, 32]}, {"sigma_factor": 0.03, "C": [2, 16, 64]}]
 # caret's random search; its range for sigma is given as a factor, which no cell value shapes.
 _RANGES = {"sigma_factor": Range(0.02, 12.0, log=True), "C": Range(2.0**-5, 2.0**10, log=True)}
 
 SVR_LEARNER = Learner(
     "svr",
     SupportVectorRegressor(),
-    _space,
+    _SPACE,
     description="Support vector regression, RBF kernel",
     ranges=_RANGES,
     max_rows=5000,

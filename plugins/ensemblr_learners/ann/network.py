@@ -79,9 +79,13 @@ class NetworkRegressor(ArrayRegressor):
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
-    if rows * features > 100_000:
-        return [{"size": 12, "decay": [0.1, 3.0], "n_starts": 1}]
-    return [{"size": 3, "decay": [1.0, 0.3]}, {"size": 8, "decay": [0.3, 0.1, 0.02, 0.003]}]
+    if rows * features > 50_000:
+        return [{"size": 12, "decay": [3.0, 0.1], "n_starts": 1}]
+    return [
+        {"size": 3, "decay": 3.0},
+        {"size": 8, "decay": [1.0, 0.3, 0.1]},
+        {"size": 8, "decay": [0.02, 0.003], "max_iter": 300},  # a light penalty converges slowly
+    ]
 
 
 _RANGES = {"size": Range(1, 20), "decay": Range(1e-5, 10.0, log=True)}

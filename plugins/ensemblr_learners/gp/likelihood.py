@@ -19,7 +19,9 @@ LENGTH_SPREAD = 0.6  # of log lengths round their own mean: few rows cannot tell
 JITTER = 1e-6
 
 
-def solve(covariances: Floats, noise: float, target: Floats) -> tuple[Floats, Floats, float]:
+def solve(
+    covariances: Floats, noise: float | Floats, target: Floats
+) -> tuple[Floats, Floats, float]:
     """K⁻¹ target, the lower triangle of K⁻¹, and ½ log det K. It overwrites `covariances`."""
     covariances.flat[:: len(target) + 1] += noise + JITTER
     factor, failed = dpotrf(covariances.T, lower=False, overwrite_a=True)

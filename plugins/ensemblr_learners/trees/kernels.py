@@ -150,7 +150,7 @@ def _grow(
                 low = columns[feature, row]
                 if low == columns[feature, lists[side, feature, end - ONE]]:
                     continue
-                gain, cut = -1.0, start + ONE
+                gain, cut = np.float64(-1), start + ONE
                 for position in range(start + ONE, end):
                     left_size += weight[row]
                     excess += total[row] - weight[row] * mean
@@ -295,6 +295,7 @@ def grow_booster(
     """Trees fitted in turn to the residuals of a centred target."""
     store, starts = np.empty(0, NODE), np.zeros(n_trees + 1, np.int64)
     residuals, weight, rows = y.copy(), space.weight, len(y)
+    random_splits = rows < 0  # a literal False would have Numba compile `_grow` a second time
     state = _draw(index(seed))[1]
     for tree in range(n_trees):
         wanted = index(max(1, int(subsample * rows)))
@@ -304,7 +305,7 @@ def grow_booster(
             weight[row] = taken
             wanted -= taken
         state, bits = _draw(state)
-        count = _grow(space, residuals, X.shape[1], np.bool_(0), max_depth, min_split - 1.0, bits)
+        count = _grow(space, residuals, X.shape[1], random_splits, max_depth, min_split - 1.0, bits)
         store = _keep(store, starts, tree, space.nodes, count)
         _add_tree(space.nodes, X, -learning_rate, space.at, residuals)
     return store[: starts[-1]], starts
