@@ -1,5 +1,6 @@
 """The commands fit and predict."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,7 +49,8 @@ def fit(
     from ensemblr.model.saving import check_destination
 
     saving = {name: keywords[name] for name in ("plugin", "overwrite") if name in keywords}
-    check_destination(Path(out), saving.get("overwrite", False))  # before the fits, not after
+    # Before the fits, not after.
+    check_destination(Path(out).expanduser(), saving.get("overwrite", False))
     show(ensemblr.save(ensemblr.fit(data, model=model, **keywords), out, **saving), format)
 
 
@@ -73,7 +75,7 @@ def predict(
 def _new_rows(words: list[str]) -> str | dict[str, str]:
     if not words and not sys.stdin.isatty():
         return "-"
-    if len(words) == 1 and ("=" not in words[0] or Path(words[0]).exists()):
+    if len(words) == 1 and ("=" not in words[0] or os.path.exists(words[0])):  # noqa: PTH110 (a long word is no error)
         return words[0]
     sample = {name: given for name, _, given in (word.partition("=") for word in words)}
     if not words or len(sample) < len(words) or not all("=" in word for word in words):

@@ -1,15 +1,25 @@
 """From an evaluation to the model of one of its rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ensemblr import __version__
 from ensemblr.arrays import Floats
+from ensemblr.data import Samples, Schema
+from ensemblr.data.options import as_strings
+from ensemblr.data.wording import counted
 from ensemblr.display.data_formats import plain
-from ensemblr.errors import InputError, unknown
+from ensemblr.engine.runner import Runner
+from ensemblr.engine.worker import on_one_thread
+from ensemblr.errors import InputError, cause, unknown
+from ensemblr.evaluation.outcome import Outcome
+from ensemblr.model.bounds import UNBOUNDED, Bounds
 from ensemblr.model.intervals import Calibration
-from ensemblr.model.model import UNBOUNDED, Bounds, Model, Provenance
+from ensemblr.model.measuring import measure_effects
+from ensemblr.model.model import Model, Provenance
 from ensemblr.resampling.plans import Plan
 from ensemblr.results import wording
 from ensemblr.results.result import Result
@@ -41,14 +51,25 @@ def model_of(result: Result, name: str | None = None, bounds: Bounds = UNBOUNDED
     return Model(
         name,
         samples.target,
-        samples.schema,
+        _as_trained(samples),
         {member: outcome.fitted[member] for member in blend.used},
         blend,
         calibrate(plan, predicted, blend, outcome.protocol.log_target),
         provenance,
         bounds,
-        result.notices(),
+        tuple(as_strings(outcome.options.read.na)),
+        remarks=[*result.notices(), *_beyond_bounds(samples, bounds)],
     )
+
+
+def with_effects(model: Model, outcome: Outcome, runner: Runner) -> Model:
+    """The model with what `explain` shows. If that cannot be measured, the model is still good."""
+    try:
+        effects = on_one_thread(partial(measure_effects, model, outcome, runner))
+    except Exception as error:  # shuffled rows can upset a plugin's estimator in any way
+        remark = f"Importance could not be measured, so `explain` will lack it ({cause(error)})."
+        return replace(model, remarks=[*model.remarks, remark])
+    return replace(model, effects=effects)
 
 
 def calibrate(plan: Plan, predicted: Floats, blend: Blend, log_target: bool) -> Calibration:
@@ -59,3 +80,22 @@ def calibrate(plan: Plan, predicted: Floats, blend: Blend, log_target: bool) -> 
     units = plan.splitter.units(np.unique(plan.cell_rows))
     observed = plan.splitter.y[plan.cell_rows]
     return Calibration.of(observed, predicted, units, bool(log_target and stays_positive))
+
+
+def _as_trained(samples: Samples) -> Schema:
+    """The ranges without the rows that were set aside, such as the paper protocol's outliers."""
+    lows, highs = np.fmin.reduce(samples.X), np.fmax.reduce(samples.X)
+    features = (
+        each if each.levels or np.isnan(low) else replace(each, low=float(low), high=float(high))
+        for each, low, high in zip(samples.schema.features, lows, highs, strict=True)
+    )
+    return Schema(tuple(features))
+
+
+def _beyond_bounds(samples: Samples, bounds: Bounds) -> list[str]:
+    beyond = int((np.clip(samples.y, *bounds) != samples.y).sum())
+    remark = (
+        f"{samples.target} lies outside --bounds in {counted(beyond, 'training row')}. No "
+        "prediction or interval can reach such values."
+    )
+    return [remark] if beyond else []

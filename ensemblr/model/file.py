@@ -8,7 +8,7 @@ import io
 import json
 import zipfile
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from ensemblr.arrays import Floats
 from ensemblr.data import Schema
 from ensemblr.display.data_formats import as_json
 from ensemblr.errors import InputError, cause, listed
+from ensemblr.model.bounds import read_bounds
+from ensemblr.model.effects import Effects
 from ensemblr.model.intervals import Calibration
 from ensemblr.model.members import (
     Entries,
@@ -30,7 +32,7 @@ from ensemblr.model.members import (
     untrusted_types,
     within,
 )
-from ensemblr.model.model import Model, Provenance, read_bounds
+from ensemblr.model.model import Model, Provenance, predict_blend
 from ensemblr.registry import Registry
 from ensemblr.stacking.blends import Blend
 
@@ -45,7 +47,7 @@ def model_entries(model: Model, registry: Registry) -> Entries:
     arrays = {
         "residuals": model.calibration.residuals,
         "probes": probes,
-        "probe_predictions": model.predict_matrix(probes),
+        "probe_predictions": predict_blend(model.blend, model.members, probes),
     }
     entries, members = pack_arrays("model", arrays), {}
     for name, member in model.members.items():
@@ -60,7 +62,9 @@ def model_entries(model: Model, registry: Registry) -> Entries:
         "members": members,
         "calibration": {"units": model.calibration.units, "on_logs": model.calibration.on_logs},
         "bounds": model.bounds,
+        "missing_marks": model.missing_marks,
         "provenance": asdict(model.provenance),
+        "effects": asdict(model.effects),
     }
     return {MANIFEST: as_json(manifest).encode()} | entries
 
@@ -80,7 +84,11 @@ def types_to_trust(entries: Entries) -> list[str]:
 
 
 def is_model_file(path: Path) -> bool:
-    return zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).exists()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return MANIFEST in archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False
 
 
 def read_model(path: Path, registry: Registry, trust: Collection[str]) -> Model:
@@ -94,6 +102,8 @@ def read_model(path: Path, registry: Registry, trust: Collection[str]) -> Model:
         return model_from(entries, str(path), registry, trust)
     except InputError:
         raise
+    except PermissionError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except Exception as error:  # damage can surface as almost any exception
         raise InputError(
             f"{path} is damaged, or is not an ensemblr model ({cause(error)})."
@@ -122,19 +132,48 @@ def model_from(entries: Entries, label: str, registry: Registry, trust: Collecti
         manifest["target"],
         Schema.from_dict(manifest["schema"]),
         members,
-        Blend(**manifest["blend"]),
-        Calibration(arrays["residuals"], **manifest["calibration"]),
-        Provenance(**manifest["provenance"]),
+        Blend(**_known(Blend, manifest["blend"])),
+        Calibration(arrays["residuals"], **_known(Calibration, manifest["calibration"])),
+        Provenance(**_known(Provenance, manifest["provenance"])),
         read_bounds(manifest["bounds"]),
+        tuple(manifest.get("missing_marks", ())),
+        Effects.from_dict(manifest["effects"]) if "effects" in manifest else Effects(),
     )
+    _check_parts(model)
     expected = arrays["probe_predictions"]
+    found = predict_blend(model.blend, members, arrays["probes"])
     slack = 1e-5 * np.ptp(expected) + 1e-9 * np.abs(expected).max()
-    if not np.abs(model.predict_matrix(arrays["probes"]) - expected).max() <= slack:
+    if not np.abs(found - expected).max() <= slack:
         raise InputError(
             f"{label} no longer predicts what it did when it was saved: the file was altered, or a "
             "plugin or library behaves differently now. Restore that version, or fit again."
         )
     return model
+
+
+def _known(record: Any, saved: dict[str, Any]) -> dict[str, Any]:
+    """Without the keys that a later release may have added to this format."""
+    return {each.name: saved[each.name] for each in fields(record) if each.name in saved}
+
+
+def _check_parts(model: Model) -> None:
+    """What the probes do not reach. Damage must show on loading, not in the middle of some use."""
+    residuals, names = model.calibration.residuals, set(model.schema.names)
+    importance, curves, width = model.effects.importance, model.effects.curves, len(model.compared)
+    shapes = [(curve.means, len(curve.points)) for curve in curves]
+    mentioned = {curve.feature for curve in curves}
+    if importance:
+        shapes += [(table, len(importance.features)) for table in (importance.rise, importance.sd)]
+        mentioned.update(importance.features)
+    sound = {
+        "residuals": len(residuals) and (np.diff(residuals, prepend=0) >= 0).all(),
+        "calibration": model.calibration.units > 0,
+        "provenance": model.description,
+        "effects": mentioned <= names
+        and all(np.array(table, float).shape == (rows, width) for table, rows in shapes),
+    }
+    if broken := [part for part, is_sound in sound.items() if not is_sound]:
+        raise ValueError(f"impossible {listed(broken)}")
 
 
 def _probes(schema: Schema) -> Floats:
@@ -146,4 +185,5 @@ def _probes(schema: Schema) -> Floats:
         else rng.uniform(feature.low or 0.0, feature.high or 0.0, PROBES)
         for feature in schema.features
     ]
-    return np.column_stack(columns).astype(np.float64)
+    empty = np.full(len(columns), np.nan)  # this one checks the values that fill empty cells
+    return np.vstack([np.column_stack(columns), empty])

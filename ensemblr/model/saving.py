@@ -1,10 +1,10 @@
 """Saves a model, and says what was saved."""
 
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ensemblr.display.data_formats import plain
@@ -16,7 +16,6 @@ from ensemblr.display.document import (
     Grid,
     Heading,
     Paragraph,
-    number,
     settings_text,
 )
 from ensemblr.display.presentable import Presentable
@@ -39,7 +38,10 @@ class SavedModel(Presentable):
     trust: list[str]
 
     def notices(self) -> list[str]:
-        notices = list(self.model.remarks)
+        return [*self.model.remarks, *self.file_notices()]
+
+    def file_notices(self) -> list[str]:
+        notices = []
         if self.holding_rows:
             needs = listed(self.holding_rows)
             notices.append(f"The file holds training rows, which are needed by {needs}.")
@@ -60,7 +62,7 @@ class SavedModel(Presentable):
             Column.of_numbers("weight", table["weight"], style=".2f"),
             Column("settings", list(table["settings"])),
         ]
-        blocks: list[Block] = [Paragraph(error_text(self.model)), Grid(columns)]
+        blocks: list[Block] = [Paragraph(self.model.description), Grid(columns)]
         blocks += [Heading("Notes"), Bullets(notices)] if notices else []
         return Document(f"Saved {self.model.name} to {self.path}", blocks)
 
@@ -70,7 +72,9 @@ class SavedModel(Presentable):
             (n, model.blend.weights[n], settings_text(m.settings)) for n, m in model.members.items()
         ]
         table = pd.DataFrame(rows, columns=["member", "weight", "settings"])
-        return table.assign(dataset=model.provenance.dataset)
+        return table.assign(
+            dataset=model.provenance.dataset, applies_to=model.provenance.applies_to
+        )
 
     def to_dict(self) -> dict[str, Any]:
         model = self.model
@@ -79,24 +83,15 @@ class SavedModel(Presentable):
         return dict(plain(head | asdict(model.provenance) | asdict(model.blend) | tail))
 
 
-def error_text(model: Model) -> str:
-    """The model's origin and its error, and what that error applies to."""
-    facts = model.provenance
-    rmse, r2 = (np.nan if (value := facts.cv[name]) is None else value for name in ("rmse", "r2"))
-    kind = "nested" if facts.protocol == "nested" else "the paper protocol's optimistic"
-    return (
-        f"{model.name} predicts {model.target}, fitted on {facts.rows:,} rows of {facts.dataset}. "
-        f"CV RMSE {number(rmse)} and R² {number(r2, '.3f')} ({kind} {facts.design}). "
-        f"The error and the intervals apply to {facts.applies_to}."
-    )
-
-
 def check_destination(path: Path, overwrite: bool) -> None:
     """An older model may be replaced; any other file only if the user says so."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'model.ensemblr'}.")
     if path.exists() and path.stat().st_size and not (overwrite or is_model_file(path)):
         raise InputError(f"{path} exists and is not a model. Choose another name, or --overwrite.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"Cannot write {path}: {folder} is not a folder that you can write in.")
 
 
 def save_model(model: Model, path: Path, registry: Registry) -> SavedModel:
