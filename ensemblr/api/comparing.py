@@ -1,10 +1,9 @@
 """Comparing learners, and looking at what there is to compare."""
 
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
-from ensemblr.engine.runner import open_runner
+from ensemblr.api.reporting import run_and_report
 from ensemblr.evaluation.evaluate import evaluate_source
 from ensemblr.evaluation.options import Options, RunOptions
 from ensemblr.evaluation.source import Data, Source
@@ -32,9 +31,13 @@ def evaluate(data: Data, target: str | None = None, **keywords: Any) -> Result:
     options = Options.of({"target": target, **keywords})
     registry = Registry(options.run.plugin)
     source = Source.open(data, options, registry)
-    out = Path(options.run.out) if options.run.out else None
-    with open_runner(options.run.jobs, options.run.scheduler, out) as runner:
-        return Result(evaluate_source(source, options, registry, runner))
+    return run_and_report(
+        "evaluate",
+        [(data, source)],
+        options,
+        {},
+        lambda runner: Result(evaluate_source(source, options, registry, runner)),
+    )
 
 
 def inspect(data: Data, target: str | None = None, **keywords: Any) -> Inspection:

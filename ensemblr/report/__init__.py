@@ -1,0 +1,1 @@
+"""The folder that `--out` writes: a page, figures, tables, and the record of the run."""

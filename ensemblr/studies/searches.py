@@ -1,0 +1,79 @@
+"""Runs one search strategy inside every outer training set, and scores it on the rows left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemblr.arrays import Floats
+from ensemblr.contract.search import Search, Trial, best_trial
+from ensemblr.contract.space import Candidate
+from ensemblr.evaluation.cross_validation import _splitter
+from ensemblr.evaluation.run import Run
+from ensemblr.resampling.splitter import Split
+from ensemblr.scoring.metrics import rmse_of_rows
+
+MOST_CHECKPOINTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """One learner under one strategy. The curves have a value for each of `checkpoints`."""
+
+    winners: list[Candidate]  # one for each outer fold
+    final: Candidate  # from the search on all rows
+    tried: float  # the mean number of candidates in a search
+    predicted: Floats  # by the winners, on the plan's cells
+    checkpoints: list[int]
+    search_rmse: Floats  # outer folds × checkpoints: the best score that the search had seen
+    held_out_rmse: Floats  # of the candidates that led by then
+
+
+def search_splits(run: Run) -> list[list[Split]]:
+    """The folds that searches score on: for all rows, then for each outer training set."""
+    plan, protocol = run.plan, run.protocol
+    training_sets = [(np.arange(len(run.samples)), plan.repeats[0])]
+    training_sets += [(split.train, repeat) for repeat in plan.repeats for split in repeat]
+    return [
+        _splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
+        for train, repeat in training_sets
+    ]
+
+
+def search_and_score(
+    run: Run, name: str, search: Search, splits: list[list[Split]]
+) -> Searched | None:
+    """None if the learner failed."""
+    entrant, plan = run.entrants[name], run.plan
+    found = run.engine.search(name, search, entrant.space, entrant.budget, splits)
+    if found is None:
+        return None
+    on_all_rows, *by_fold = found
+    most = max(entrant.budget or 1, *map(len, by_fold))
+    checkpoints = np.unique(np.linspace(1, most, MOST_CHECKPOINTS).round()).astype(int).tolist()
+    leaders = [_leaders(trials, checkpoints) for trials in by_fold]
+    # The lead changes hands only a few times, so the held-out curve costs few fits.
+    wanted = [
+        {name: [trials[at][0] for at in sorted(set(own))]}
+        for trials, own in zip(by_fold, leaders, strict=True)
+    ]
+    tables = run.engine.predict(plan.outer, wanted, f"Scoring {name}").get(name)
+    if tables is None:
+        return None
+    rows = [np.unique(own, return_inverse=True)[1] for own in leaders]
+    predicted = np.hstack([table[own] for table, own in zip(tables, rows, strict=True)])
+    costs = [[t[at][1] for at in own] for t, own in zip(by_fold, leaders, strict=True)]
+    return Searched(
+        winners=[best_trial(trials)[0] for trials in by_fold],
+        final=best_trial(on_all_rows)[0],
+        tried=float(np.mean([len(trials) for trials in by_fold])),
+        predicted=predicted[-1],
+        checkpoints=checkpoints,
+        search_rmse=np.sqrt(costs),
+        held_out_rmse=rmse_of_rows(predicted, run.samples.y[plan.cell_rows], plan.cell_repeats),
+    )
+
+
+def _leaders(trials: list[Trial], checkpoints: list[int]) -> list[int]:
+    """The position of the best trial after so many. A search that has stopped keeps its best."""
+    costs = np.array([cost for _, cost in trials])
+    return [int(costs[:count].argmin()) for count in checkpoints]

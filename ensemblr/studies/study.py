@@ -1,0 +1,148 @@
+"""What the studies share: their defaults, their notes and the frame of what they print."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ensemblr.data import Samples
+from ensemblr.display.data_formats import plain
+from ensemblr.display.document import Block, Bullets, Document, Heading, Paragraph
+from ensemblr.display.presentable import Presentable
+from ensemblr.engine.runner import Runner
+from ensemblr.evaluation.evaluate import _labels_of_kept_rows
+from ensemblr.evaluation.options import Options
+from ensemblr.evaluation.outcome import Outcome
+from ensemblr.evaluation.run import Run
+from ensemblr.evaluation.set_aside import set_aside
+from ensemblr.evaluation.source import Source
+from ensemblr.registry import Registry
+from ensemblr.results import wording
+from ensemblr.results.result import Result
+from ensemblr.results.verdict import Verdict
+from ensemblr.scoring.comparison import FoldErrors
+from ensemblr.scoring.metrics import scores
+
+HOLM = "Holm's adjustment"
+
+
+class Study(Presentable):
+    """`outcomes` are the plain evaluations that it builds on, one for each dataset.
+
+    `options` are as the user gave them, and `own` are those that only this study takes.
+    """
+
+    name: ClassVar[str]
+    question: ClassVar[str]
+    adjustment: ClassVar[str] = HOLM
+    table: pd.DataFrame
+    verdict: Verdict
+
+    def __init__(self, outcomes: Sequence[Outcome], options: Options, own: dict[str, Any]) -> None:
+        self.outcomes, self.options, self.own = list(outcomes), options, own
+
+    @abstractmethod
+    def sections(self) -> list[Block]:
+        """The tables, with their headings."""
+
+    @abstractmethod
+    def method(self) -> str:
+        """What the study did, beyond the protocol."""
+
+    @abstractmethod
+    def details(self) -> dict[str, pd.DataFrame]:
+        """The further tables, by name."""
+
+    @property
+    @abstractmethod
+    def predictions(self) -> pd.DataFrame:
+        """Every held-out prediction."""
+
+    @property
+    def labels(self) -> list[str]:
+        """The datasets' names, numbered where two are alike."""
+        names = [outcome.label for outcome in self.outcomes]
+        return [f"{n} #{at}" if names.count(n) > 1 else n for at, n in enumerate(names, 1)]
+
+    def document(self) -> Document:
+        notes = self._of_each(wording.notes)
+        blocks = [
+            *(Paragraph(f"Warning: {w}", important=True) for w in self._of_each(wording.warnings)),
+            *self.sections(),
+            *([Heading("Notes"), Bullets(notes)] if notes else []),
+            Paragraph(self.method()),
+            Heading("Verdict"),
+            Paragraph(self.verdict.text),
+        ]
+        several = len(self.outcomes) > 1
+        subject = ", ".join(self.labels) if several else wording.title(self.outcomes[0])
+        return Document(f"{self.question} {subject}", blocks)
+
+    def notices(self) -> list[str]:
+        return self._of_each(wording.warnings) + self._of_each(wording.notes)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.named(self.table)
+
+    def named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With the dataset in every row."""
+        return frame if "dataset" in frame else frame.assign(dataset=self.labels[0])
+
+    def to_dict(self) -> dict[str, Any]:
+        shared = ("dataset", "protocol", "failed", "skipped", "warnings", "notes")
+        results = [Result(outcome).to_dict() for outcome in self.outcomes]
+        about = [{key: result[key] for key in shared} for result in results]
+        content = {"study": self.name, **about[0], "datasets": about, "table": self.table}
+        ending = {"method": self.method(), "verdict": asdict(self.verdict)}
+        return dict(plain(content | self.details() | ending))
+
+    def _of_each(self, sentences: Any) -> list[str]:
+        return [
+            f"{label}: {text}" if len(self.outcomes) > 1 else text
+            for label, outcome in zip(self.labels, self.outcomes, strict=True)
+            for text in sentences(outcome)
+        ]
+
+
+def open_run(source: Source, options: Options, registry: Registry, runner: Runner) -> Run:
+    """The run that `evaluate` would make. Building it checks the options, and fits nothing."""
+    samples, _ = set_aside(source, source.samples(), options)
+    return Run(samples, _labels_of_kept_rows(options.run, source, samples), registry, runner)
+
+
+def with_fewer_repeats(options: Options, samples: Samples, repeats: int) -> Options:
+    """A study multiplies the work. It saves on repeats, as a test's power lies in the folds."""
+    run = options.run
+    fixed = samples.fold_labels is not None or samples.time is not None
+    if fixed or run.repeats is not None or np.ndim(run.folds) or isinstance(run.folds, str):
+        return options
+    return options._replace(run=replace(run, repeats=repeats))
+
+
+def cv_scores(outcome: Outcome, predicted: Any) -> dict[str, float]:
+    """The CV metrics and the RMSE's interval, for predictions on the outcome's own folds."""
+    plan, observed = outcome.cv.plan, outcome.observed
+    found = scores(observed, predicted, plan.cell_repeats)
+    factor = errors_of(outcome, {"": predicted}).interval_factor("")
+    return {f"cv_{metric}": found[metric] for metric in ("r2", "rmse", "nrmse", "mae")} | {
+        "cv_rmse_low": found["rmse"] / factor,
+        "cv_rmse_high": found["rmse"] * factor,
+    }
+
+
+def errors_of(outcome: Outcome, predicted: dict[str, Any]) -> FoldErrors:
+    squares = {name: (values - outcome.observed) ** 2 for name, values in predicted.items()}
+    return FoldErrors(outcome.cv.plan, squares)
+
+
+def with_predictions(outcome: Outcome, predicted: dict[str, Any]) -> Outcome:
+    """The outcome with other held-out predictions on the same folds."""
+    return replace(outcome, stack=replace(outcome.stack, predicted=predicted))
+
+
+def protocol_text(outcome: Outcome) -> str:
+    """For a study that makes no final fit."""
+    return wording.protocol_text(outcome).partition(" Final fit")[0]
