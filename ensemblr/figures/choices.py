@@ -35,13 +35,15 @@ def weight_bars(weights: Mapping[str, tuple[pd.Series, pd.DataFrame]], footer: s
 
 @styled()
 def heat_maps(squares: Mapping[str, pd.DataFrame], quantity: str, footer: str) -> Figure:
-    """Correlations, on one scale from −1 to 1."""
+    """Correlations, on one scale: from 0 if none is negative, and else from −1."""
+    signed = any((square < 0).any(axis=None) for square in squares.values())
+    colours, lowest = ("RdBu_r", -1) if signed else ("Blues", 0)
     most = max(len(square) for square in squares.values())
     height = 4.3 if most > 6 and len(squares) == 1 else 3.3
     figure, axes = panels(footer, list(squares), height, across=2)
     for ax, square in zip(axes, squares.values(), strict=True):
         values, at = square.to_numpy(), np.arange(len(square))
-        mesh = ax.pcolormesh(at, at, values, cmap="RdBu_r", vmin=-1, vmax=1)
+        mesh = ax.pcolormesh(at, at, values, cmap=colours, vmin=lowest, vmax=1)
         labels = [literal(name, LONGEST_NAME) for name in square.index]
         ax.set_xticks(at, labels, rotation=45, ha="right", rotation_mode="anchor")
         ax.set_yticks(at, labels)

@@ -46,9 +46,11 @@ def size_curves(table: pd.DataFrame, target: str, footer: str) -> Figure:
 @styled()
 def learning_curves(table: pd.DataFrame, default: str, target: str, footer: str) -> Figure:
     """A panel for each model with its interval, and the default model's curve to compare with."""
+    # A baseline's flat line, far above the others, would set the scale.
+    table = table[(table["kind"] != "baseline") | (table["model"] == default)]
     last = table[table["training_rows"] == table["training_rows"].max()].sort_values("cv_rmse")
     names = list(dict.fromkeys([default, *last["model"]]))
-    across = 3 if len(names) in (5, 6, 9) else 4
+    across = 3 if len(names) in (3, 5, 6, 9) else 4
     figure, axes = panels(footer, names, 1.9 if len(names) > 4 else 2.4, across, sharey=True)
     curves = dict(iter(table.groupby("model")))
     guide = curves[default]

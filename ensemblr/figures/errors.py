@@ -93,17 +93,20 @@ def predicted_against_observed(
 
 @styled()
 def residual_histograms(residuals: Mapping[str, Floats], target: str, footer: str) -> Figure:
-    figure, axes = panels(footer, list(residuals), 2.0, sharex=True, sharey=True)
+    across = 2 if len(residuals) == 4 else 3
+    figure, axes = panels(footer, list(residuals), 2.0, across, sharex=True, sharey=True)
     rows = len(next(iter(residuals.values())))
     reach = max(np.abs(values).max() for values in residuals.values()) or 1.0
     edges = np.linspace(-reach, reach, 2 * int(np.clip(np.sqrt(rows), 4, 25)) + 2)
     for ax, (name, values) in zip(axes, residuals.items(), strict=True):
         ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=COLOURS[0])
         ax.axvline(0, color="black", linewidth=0.6)
-        ax.set_title(f"{literal(name, 20)}\nmean {values.mean():.2g}, SD {number(values.std())}")
+        ax.set_title(
+            f"{literal(name, 20)}\nmean {number(values.mean())}, SD {number(values.std())}"
+        )
         ax.set_xlabel(of_target("Residual", target))
         ax.tick_params(labelbottom=True)
         ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    for ax in axes[::3]:
+    for ax in axes[::across]:
         ax.set_ylabel("Rows")
     return figure

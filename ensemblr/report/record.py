@@ -23,6 +23,7 @@ from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.set_aside import TestSet
 
 HOW_IT_RUNS = ("jobs", "scheduler", "out", "overwrite")  # none of them changes a number
+_TYPABLE = str | int | float | np.number | Path
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,16 +112,15 @@ def _words(keyword: str, value: Any) -> str | None:
         values = [str(v) if name == "*" else f"{name}={v}" for name, v in value.items()]
     elif isinstance(value, _TYPABLE):
         values = [str(value)]
-    elif keyword in ("folds", "test") or not all(isinstance(v, _TYPABLE) for v in value):
+    elif keyword in ("folds", "test") or isinstance(value, Learner):
         return None
-    else:
+    elif all(isinstance(each, _TYPABLE) for each in value):
         values = as_strings(value)
+    else:
+        return None
     if keyword in ("learners", "tuners", "fractions"):
         values = [",".join(" ".join(values).replace(",", " ").split())]
     return " ".join(option(flag, each) for each in values)
-
-
-_TYPABLE = str | int | float | np.number | Path
 
 
 def _stored(value: Any) -> Any:

@@ -125,7 +125,7 @@ class SizesStudy(Study):
                 summary.model_grid(table, outcome.default, metrics),
                 Heading("RMSE by size and stacker"),
                 _size_grid(sizes),
-                Heading(f"Members of {outcome.default}, over the outer folds and in the final fit"),
+                Heading(f"Members of {outcome.default}"),
                 _member_grid(members.membership(outcome)),
                 Heading("Correlation of the learners' held-out errors"),
                 _correlation_grid(members.error_correlation(outcome)),
@@ -141,9 +141,7 @@ class SizesStudy(Study):
         return [*blocks, Paragraph(key)]
 
     def method(self) -> str:
-        texts = {wording.protocol_text(outcome) for outcome in self.outcomes}
-        each = self._of_each(lambda outcome: [wording.protocol_text(outcome)])
-        protocols = " ".join(texts if len(texts) == 1 else each)
+        protocols = " ".join(self._of_each(lambda outcome: [wording.protocol_text(outcome)]))
         return (
             f"{protocols} Every size and stacker ({', '.join(STACKERS)}) was built from the same "
             "fits, scored on the same folds, and compared with that stacker's best size."
@@ -200,16 +198,15 @@ def _size_grid(sizes: pd.DataFrame) -> Grid:
 
 
 def _member_grid(table: pd.DataFrame) -> Grid:
-    return Grid(
-        [
-            Column("learner", list(table.index)),
-            Column.of_numbers("ranked first", table["ranked_first"], "folds", ".0%"),
-            Column.of_numbers("chosen", table["chosen"], "folds", ".0%"),
-            Column.of_numbers("mean", table["mean_weight"], "weight", ".2f"),
-            Column.of_numbers("SD", table["sd_weight"], "weight", ".2f"),
-            Column.of_numbers("final fit", table["final_weight"], "weight", ".2f"),
-        ]
-    )
+    over_folds = [
+        Column.of_numbers("ranked first", table["ranked_first"], "folds", ".0%"),
+        Column.of_numbers("chosen", table["chosen"], "folds", ".0%"),
+        Column.of_numbers("mean", table["mean_weight"], "weight", ".2f"),
+        Column.of_numbers("SD", table["sd_weight"], "weight", ".2f"),
+    ]
+    nested = table["chosen"].notna().any()
+    final = Column.of_numbers("final fit", table["final_weight"], "weight", ".2f")
+    return Grid([Column("learner", list(table.index)), *(over_folds if nested else []), final])
 
 
 def _correlation_grid(square: pd.DataFrame) -> Grid:

@@ -1,13 +1,14 @@
 """What the studies share: their defaults, their notes and the frame of what they print."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
+from ensemblr.arrays import Floats
 from ensemblr.data import Samples
 from ensemblr.display.data_formats import plain
 from ensemblr.display.document import Block, Bullets, Document, Heading, Paragraph
@@ -69,7 +70,7 @@ class Study(Presentable):
 
     def document(self) -> Document:
         notes = self._of_each(wording.notes)
-        blocks = [
+        blocks: list[Block] = [
             *(Paragraph(f"Warning: {w}", important=True) for w in self._of_each(wording.warnings)),
             *self.sections(),
             *([Heading("Notes"), Bullets(notes)] if notes else []),
@@ -99,11 +100,15 @@ class Study(Presentable):
         ending = {"method": self.method(), "verdict": asdict(self.verdict)}
         return dict(plain(content | self.details() | ending))
 
-    def _of_each(self, sentences: Any) -> list[str]:
-        return [
-            f"{label}: {text}" if len(self.outcomes) > 1 else text
-            for label, outcome in zip(self.labels, self.outcomes, strict=True)
-            for text in sentences(outcome)
+    def _of_each(self, sentences: Callable[[Outcome], list[str]]) -> list[str]:
+        """A sentence that holds for every dataset stands once. The others name theirs."""
+        found = [sentences(outcome) for outcome in self.outcomes]
+        shared = [text for text in found[0] if all(text in own for own in found)]
+        return shared + [
+            f"{label}: {text}"
+            for label, own in zip(self.labels, found, strict=True)
+            for text in own
+            if text not in shared
         ]
 
 
@@ -122,7 +127,7 @@ def with_fewer_repeats(options: Options, samples: Samples, repeats: int) -> Opti
     return options._replace(run=replace(run, repeats=repeats))
 
 
-def cv_scores(outcome: Outcome, predicted: Any) -> dict[str, float]:
+def cv_scores(outcome: Outcome, predicted: Floats) -> dict[str, float]:
     """The CV metrics and the RMSE's interval, for predictions on the outcome's own folds."""
     plan, observed = outcome.cv.plan, outcome.observed
     found = scores(observed, predicted, plan.cell_repeats)
@@ -133,12 +138,12 @@ def cv_scores(outcome: Outcome, predicted: Any) -> dict[str, float]:
     }
 
 
-def errors_of(outcome: Outcome, predicted: dict[str, Any]) -> FoldErrors:
+def errors_of(outcome: Outcome, predicted: dict[str, Floats]) -> FoldErrors:
     squares = {name: (values - outcome.observed) ** 2 for name, values in predicted.items()}
     return FoldErrors(outcome.cv.plan, squares)
 
 
-def with_predictions(outcome: Outcome, predicted: dict[str, Any]) -> Outcome:
+def with_predictions(outcome: Outcome, predicted: dict[str, Floats]) -> Outcome:
     """The outcome with other held-out predictions on the same folds."""
     return replace(outcome, stack=replace(outcome.stack, predicted=predicted))
 

@@ -107,7 +107,8 @@ class TunersStudy(study.Study):
         super().__init__([outcome], options, {"tuners": tuners})
         self.entrants, self._searched = entrants, searched
         self._predicted = {}
-        rows, pairs = [], []
+        rows = []
+        pairs: list[tuple[str, str]] = []
         for name in entrants:
             own = {tuner: each for (learner, tuner), each in searched.items() if learner == name}
             arms = {tuner: each.predicted for tuner, each in own.items()}
