@@ -48,9 +48,9 @@ def fold_boxes(
         at, colours = np.arange(table.shape[1]), [KIND_COLOURS[kinds[name]] for name in table]
         low, first, median, third, high = np.quantile(table, [0, 0.25, 0.5, 0.75, 1], axis=0)
         ax.use_sticky_edges = False
-        ax.hlines(at, low, high, colours, linewidth=0.7)
-        ax.barh(at, third - first, 0.6, first, color=colours, zorder=2)
-        ax.vlines(median, at - 0.3, at + 0.3, "white", linewidth=1.2, zorder=3)
+        ax.hlines([*at, *at], [*low, *third], [*first, *high], colours, linewidth=0.7)
+        ax.barh(at, third - first, 0.6, first, color=colours, alpha=0.45)
+        ax.vlines(median, at - 0.3, at + 0.3, colours, linewidth=1.5)
         name_rows(ax, table.columns)
         ax.set_xlabel(of_target("RMSE per fold", target))
     return figure
@@ -72,7 +72,7 @@ def predicted_against_observed(
     ends = [values.min(), values.max()]
     for ax, (model, way, (observed, predicted)) in zip(axes, cells, strict=True):
         shown = np.random.default_rng(0).permutation(len(observed))[:MOST_POINTS]
-        dense = len(shown) > MOST_VECTOR_POINTS
+        dense = len(shown) > MOST_POINTS / 2
         ax.plot(ends, ends, color=GREY, linewidth=0.7)
         ax.plot(
             *(observed[shown], predicted[shown], "o"),
@@ -80,7 +80,7 @@ def predicted_against_observed(
             markeredgewidth=0,
             alpha=0.4 if dense else 0.7,
             color=COLOURS[0],
-            rasterized=dense,
+            rasterized=len(shown) > MOST_VECTOR_POINTS,
         )
         found = scores(observed, predicted)
         words = f"R² {number(found['r2'], '.3f')}\nRMSE {number(found['rmse'])}"

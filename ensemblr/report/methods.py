@@ -58,8 +58,8 @@ def _data(outcome: Outcome) -> str:
     samples = outcome.samples
     names = samples.schema.names
     text = (
-        f"{samples.target} was predicted from {counted(len(names), 'feature')} ({listed(names)}) "
-        f"in {len(samples):,} samples of {outcome.label}."
+        f"The target {samples.target} was predicted from {counted(len(names), 'feature')} "
+        f"({listed(names)}) in {len(samples):,} samples of {outcome.label}."
     )
     if empty := int(np.isnan(samples.X).sum()):
         text += f" Empty feature cells ({empty:,}) were imputed."

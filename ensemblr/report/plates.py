@@ -32,7 +32,7 @@ def _outcomes(result: Result | SizesStudy) -> Mapping[str, Outcome]:
 def _about(*outcomes: Outcome) -> tuple[str, str]:
     """The target and the footer."""
     targets = dict.fromkeys(outcome.samples.target for outcome in outcomes)
-    footer = "Data: " + ", ".join(outcome.label for outcome in outcomes)
+    footer = "; ".join(f"{each.label}, {len(each.samples):,} rows" for each in outcomes)
     if outcomes[0].protocol.name == "paper":
         footer += ". Paper protocol: scores are optimistic"
     return ", ".join(targets), footer

@@ -73,7 +73,6 @@ class Record:
         words = {keyword: _words(keyword, value) for keyword, value in self.keywords.items()}
         command = "evaluate" if self.kind == "evaluate" else f"study {self.kind}"
         line = ["ensemblr", command, *map(shlex.quote, names), *filter(None, words.values())]
-        libraries = {name: importlib.metadata.version(name) for name in ("pandas", "matplotlib")}
         return {
             "kind": self.kind,
             "identity": self.identity,
@@ -82,10 +81,18 @@ class Record:
             + [k for k, w in words.items() if w is None],
             "options": {keyword: _stored(value) for keyword, value in self.keywords.items()},
             "data": self.datasets,
-            "versions": {"ensemblr": __version__, "python": platform.python_version()}
-            | library_versions()
-            | libraries,
+            "versions": _versions(),
         }
+
+
+def _versions() -> dict[str, str]:
+    plugins = importlib.metadata.entry_points(group="ensemblr")
+    return (
+        {entry.dist.name: entry.dist.version for entry in plugins if entry.dist}
+        | {"ensemblr": __version__, "python": platform.python_version()}
+        | library_versions()
+        | {name: importlib.metadata.version(name) for name in ("pandas", "matplotlib")}
+    )
 
 
 def _hash_of(frame: pd.DataFrame) -> str:
