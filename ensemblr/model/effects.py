@@ -122,7 +122,8 @@ def shuffle_importance(
 
     def rmse(predicted: Floats) -> Floats:
         squares = (predicted - y[copies, None]) ** 2
-        return np.sqrt(squares.reshape(shuffles, len(held_out), -1).mean(axis=1))
+        errors: Floats = np.sqrt(squares.reshape(shuffles, len(held_out), -1).mean(axis=1))
+        return errors
 
     def scorer(estimator: _Fitted, rows: Floats, _: Floats) -> dict[int, float]:
         return dict(enumerate(-rmse(estimator.predict(rows)).ravel()))

@@ -120,7 +120,8 @@ def model_from(entries: Entries, label: str, registry: Registry, trust: Collecti
     if strangers := [name for name in types_to_trust(entries) if name not in trust]:
         raise InputError(
             f"{label} holds types that could run code when opened: {listed(strangers)}. If you "
-            f"trust them and the file's author, add {trust_options(strangers)} (trust=[…] in Python)."
+            f"trust them and the file's author, add {trust_options(strangers)} "
+            "(trust=[…] in Python)."
         )
     arrays = unpack_arrays("model", entries)
     members = {

@@ -54,4 +54,6 @@ class Calibration:
             share = min(1.0, level * (self.units + 1) / self.units)
             reach = self.residuals[math.ceil(share * len(self.residuals) - 1e-9) - 1]
         ends = np.array([-reach, reach])
-        return predictions[:, None] * np.exp(ends) if self.on_logs else predictions[:, None] + ends
+        centres = predictions[:, None]
+        intervals: Floats = centres * np.exp(ends) if self.on_logs else centres + ends
+        return intervals

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from ensemblr.model.effects import Effects
 from ensemblr.model.intervals import Calibration
 from ensemblr.stacking.blends import Blend
 
-NewRows = pd.DataFrame | Table | str | Path | dict[str, Any]
+NewRows: TypeAlias = pd.DataFrame | Table | str | Path | dict[str, Any]
 OUTPUT_COLUMNS = ("prediction", "lower", "upper", "note")
 BLOCK_CELLS = 200_000  # rows are predicted a block at a time, which stays in the processor's cache
 

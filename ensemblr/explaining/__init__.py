@@ -1,0 +1,1 @@
+"""What drives a model: the ensemble and its members side by side."""

@@ -1,0 +1,1 @@
+"""A model behind a web form and a JSON interface. Needs the `serve` extra."""
