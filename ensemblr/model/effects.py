@@ -5,7 +5,7 @@ Both measures need rows, and a model file holds none for them. So `fit` measures
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -51,11 +51,6 @@ class Curve:
 class Effects:
     importance: Importance | None = None
     curves: list[Curve] = field(default_factory=list)
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
-        importance = saved["importance"] and Importance(**saved["importance"])
-        return cls(importance, [Curve(**curve) for curve in saved["curves"]])
 
 
 class _Fitted(RegressorMixin, BaseEstimator):  # type: ignore[misc]

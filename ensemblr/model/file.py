@@ -20,7 +20,7 @@ from ensemblr.data import Schema
 from ensemblr.display.data_formats import as_json
 from ensemblr.errors import InputError, cause, listed
 from ensemblr.model.bounds import read_bounds
-from ensemblr.model.effects import Effects
+from ensemblr.model.effects import Curve, Effects, Importance
 from ensemblr.model.intervals import Calibration
 from ensemblr.model.members import (
     Entries,
@@ -138,7 +138,7 @@ def model_from(entries: Entries, label: str, registry: Registry, trust: Collecti
         Provenance(**_known(Provenance, manifest["provenance"])),
         read_bounds(manifest["bounds"]),
         tuple(manifest.get("missing_marks", ())),
-        Effects.from_dict(manifest["effects"]) if "effects" in manifest else Effects(),
+        _effects(manifest.get("effects", {})),
     )
     _check_parts(model)
     expected = arrays["probe_predictions"]
@@ -155,6 +155,14 @@ def model_from(entries: Entries, label: str, registry: Registry, trust: Collecti
 def _known(record: Any, saved: dict[str, Any]) -> dict[str, Any]:
     """Without the keys that a later release may have added to this format."""
     return {each.name: saved[each.name] for each in fields(record) if each.name in saved}
+
+
+def _effects(saved: dict[str, Any]) -> Effects:
+    importance = saved.get("importance")
+    return Effects(
+        importance and Importance(**_known(Importance, importance)),
+        [Curve(**_known(Curve, curve)) for curve in saved.get("curves", ())],
+    )
 
 
 def _check_parts(model: Model) -> None:
