@@ -1,6 +1,6 @@
 """How often 90% intervals hold the observed value, on rows that the model never saw.
 
-    python benchmarks/coverage.py DATA_FOLDER [--repeats 1] [--seeds 1]
+    python benchmarks/interval_coverage.py DATA_FOLDER [--repeats 1] [--seeds 1]
 
 DATA_FOLDER holds cases/*.csv (target last) and hydrochar_hhv.csv.
 """
