@@ -181,11 +181,10 @@ class SamplesStudy(study.Study):
             found += compare(errors, rmse, [(size, full)])
             if found[-1].finding != "worse":
                 break
-        sentences = [
-            f"{default} has CV RMSE {number(rmse.iloc[0])} with {smaller[0]} and "
-            f"{number(rmse[full])} with {full}.",
-            _on_the_curve(found, rmse, full),
-        ]
+        # The test misses small gains, so the last step's own figures stand beside it.
+        points = dict.fromkeys([smaller[0], smaller[-1], full])
+        errors_at = ", ".join(f"{number(rmse[size])} with {size}" for size in points)
+        sentences = [f"The CV RMSE of {default} is {errors_at}.", _on_the_curve(found, rmse, full)]
         most = max(self._predicted)
         last = table[table["training_rows"] == most].set_index("model")
         if pairs := [(default, n) for n in last.index[last["kind"] == "baseline"] if n != default]:

@@ -70,10 +70,11 @@ class Study(Presentable):
 
     def document(self) -> Document:
         notes = self._of_each(wording.notes)
+        listed: list[Block] = [Heading("Notes"), Bullets(notes)]
         blocks: list[Block] = [
             *(Paragraph(f"Warning: {w}", important=True) for w in self._of_each(wording.warnings)),
             *self.sections(),
-            *([Heading("Notes"), Bullets(notes)] if notes else []),
+            *(listed if notes else []),
             Paragraph(self.method()),
             Heading("Verdict"),
             Paragraph(self.verdict.text),
