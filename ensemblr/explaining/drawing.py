@@ -67,7 +67,8 @@ def _curves(found: Findings) -> "Figure":
             ticks = range(0, len(places), 1 if kind == "category" else max(1, len(places) // 2))
             words = [literal(found.point_text(curve.feature, curve.points[t]), 14) for t in ticks]
             axes.set_xticks(places[ticks], words, rotation=90 if len(words) > 6 else 30)
-            axes.margins(x=0.15)
+            axes.tick_params(axis="x", labelsize=5 if len(words) > 8 else 7)
+            axes.margins(x=0.6 / len(words))
         axes.set_xlabel(literal(curve.feature, 26))
     figure.supylabel(f"Mean predicted {literal(found.model.target, 24)}")
     _legend(figure, panels[0])
@@ -129,7 +130,7 @@ def _name_rows(axes: "Axes", features: list[str]) -> None:
 
 
 def _look(found: Findings, own: int) -> dict[str, Any]:
-    model, colours = found.model, COLOURS[:-1]
+    model, colours = found.model, (*COLOURS[:-1], "#999999", "#8C510A", "#332288")
     name = model.compared[own]
     if not own:
         return {"label": name, "color": "black", "marker": "o", "linewidth": 1.8, "zorder": 3}

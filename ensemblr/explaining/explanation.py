@@ -64,10 +64,15 @@ class Explanation(Presentable):
         """Tables as CSV, figures as SVG and PNG, and the whole as Markdown and JSON."""
         from ensemblr.figures.style import figure_files
 
-        named = {"importance": self.importance, "dependence": self.dependence, "shap": self.shap}
+        named = {
+            "importance": self.importance,
+            "dependence": self.dependence.assign(over=self.findings.source),
+            "shap": self.shap.assign(over=self.findings.source),
+            "rules": tables.rules_table(self.findings),
+        }
         files = {
             f"{name}.csv": as_csv(self._labelled(table)).encode()
-            for name, table in (named | {"rules": tables.rules_table(self.findings)}).items()
+            for name, table in named.items()
             if len(table)
         }
         for name, figure in self.figures().items():

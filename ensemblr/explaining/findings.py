@@ -13,7 +13,7 @@ from ensemblr.data.wording import counted, quoted
 from ensemblr.errors import InputError, import_extra, listed
 from ensemblr.explaining.rules import rules_of
 from ensemblr.explaining.shapley import Shapley, shapley
-from ensemblr.model.effects import MOST_CURVES, Curve, Importance, dependence
+from ensemblr.model.effects import CURVE_POINTS, MOST_CURVES, Curve, Importance, dependence
 from ensemblr.model.model import Model
 
 
@@ -96,6 +96,11 @@ def _notes_on(model: Model, names: list[str], asked: bool) -> list[str]:
         notes.append(
             f"Partial dependence and SHAP cover the leading {len(names)} of {width:,} features. "
             "--features chooses others."
+        )
+    crowded = [each.name for each in model.schema.features if len(each.levels) > CURVE_POINTS]
+    if crowded := [name for name in crowded if name in names]:
+        notes.append(
+            f"Partial dependence has the {CURVE_POINTS} commonest categories of {quoted(crowded)}."
         )
     if (r2 := model.provenance.cv["r2"]) is not None and r2 <= 0:
         notes.append(

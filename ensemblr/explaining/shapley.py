@@ -12,9 +12,10 @@ from ensemblr.model.effects import some_rows
 from ensemblr.model.model import Model
 
 OTHERS = "(all other features)"
-MOST_COALITIONS = 512  # enough for every subset of nine features, which makes the values exact
-MOST_ROWS, FEWEST_ROWS = 200, 10
-MOST_BACKGROUND, FEWEST_BACKGROUND = 50, 8
+MOST_EXACT = 8  # features; past this, subsets of them are sampled
+SAMPLED_SUBSETS = 160
+MOST_ROWS, FEWEST_ROWS = 200, 30
+MOST_BACKGROUND, FEWEST_BACKGROUND = 50, 10
 MOST_PREDICTIONS = 250_000
 # Predictions × training cells. A kernel or neighbour member pays for every one of them.
 MOST_WORK = 4_000_000_000
@@ -44,9 +45,10 @@ def shapley(model: Model, X: Floats, names: Sequence[str], most: int | None, see
     shap = import_extra("shap", "shap")
     players = [*names, OTHERS] if len(names) < X.shape[1] else list(names)
     owners = [players.index(name if name in names else OTHERS) for name in model.schema.names]
-    coalitions = int(np.clip(2 ** min(len(players), 20) - 2, 2, MOST_COALITIONS))
+    exact = len(players) <= MOST_EXACT
+    subsets = 2 ** len(players) if exact else max(SAMPLED_SUBSETS, 8 * len(players))
     affordable = min(MOST_PREDICTIONS, MOST_WORK // (model.provenance.rows * X.shape[1]))
-    pairs = affordable // coalitions
+    pairs = affordable // subsets
     size = int(np.clip(np.sqrt(pairs), FEWEST_BACKGROUND, MOST_BACKGROUND))
     background = some_rows(len(X), size, seed + 1)
     count = most or int(np.clip(pairs // len(background), FEWEST_ROWS, MOST_ROWS))
@@ -64,9 +66,7 @@ def shapley(model: Model, X: Floats, names: Sequence[str], most: int | None, see
     used = np.union1d(rows, background)
     with _seeded(seed):
         explainer = shap.KernelExplainer(predict, as_donors(background))
-        found = explainer.shap_values(
-            as_donors(rows), nsamples=coalitions, l1_reg=False, silent=True
-        )
+        found = explainer.shap_values(as_donors(rows), nsamples=subsets, l1_reg=False, silent=True)
     values = np.reshape(found, (len(rows), len(players), len(model.compared)))
     inputs = np.full((len(rows), len(players)), np.nan)
     inputs[:, : len(names)] = X[rows][:, [model.schema.names.index(name) for name in names]]
@@ -78,7 +78,7 @@ def shapley(model: Model, X: Floats, names: Sequence[str], most: int | None, see
         values[:, order],
         np.atleast_1d(explainer.expected_value),
         len(background),
-        exact=2 ** len(players) - 2 <= MOST_COALITIONS,
+        exact,
     )
 
 

@@ -116,7 +116,7 @@ class Model:
         if isinstance(rows, Table):
             return rows
         if isinstance(rows, dict):
-            if any(np.ndim(value) for value in rows.values()):
+            if any(map(pd.api.types.is_list_like, rows.values())):
                 raise InputError("A dict is one sample, with one value for each name.")
             rows, name = pd.DataFrame([rows]), "the sample"
         if not isinstance(rows, pd.DataFrame | str | Path | bytes):
