@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from ensemblr.api.using import save as save
     from ensemblr.arrays import Floats as Floats
     from ensemblr.arrays import Ints as Ints
+    from ensemblr.authoring.checkup import plugin_check as plugin_check
+    from ensemblr.authoring.scaffold import plugin_new as plugin_new
     from ensemblr.contract.dataset import Dataset as Dataset
     from ensemblr.contract.hooks import hookimpl as hookimpl
     from ensemblr.contract.learner import Job as Job
@@ -49,6 +51,8 @@ _PUBLIC = {
     "api.studies": ["study_samples", "study_sizes", "study_tuners"],
     "api.using": ["fit", "load", "predict", "save"],
     "arrays": ["Floats", "Ints"],
+    "authoring.checkup": ["plugin_check"],
+    "authoring.scaffold": ["plugin_new"],
     "contract.dataset": ["Dataset"],
     "contract.hooks": ["hookimpl"],
     "contract.learner": ["Job", "Learner", "Recipe"],
@@ -65,6 +69,8 @@ if not TYPE_CHECKING:
     __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> Any:
+        if name == "testing":
+            return importlib.import_module("ensemblr.testing")
         if name not in _HOMES:
             raise AttributeError(f"module 'ensemblr' has no attribute {name!r}")
         return getattr(importlib.import_module(f"ensemblr.{_HOMES[name]}"), name)

@@ -61,17 +61,18 @@ class Registry:
     def __init__(self, files: PluginFiles = None) -> None:
         self._manager = pluggy.PluginManager("ensemblr")
         self._manager.add_hookspecs(hooks)
-        self._files = [Path(f) for f in ([files] if isinstance(files, str | Path) else files or [])]
+        given = [files] if isinstance(files, str | Path) else files or []
+        self.files = list(dict.fromkeys(map(str, given)))
         for origin, entry in _entry_points():
             try:
                 self._register(entry.load(), origin)
             except Exception as error:
                 self._complain(origin, cause(error))
-        for path in dict.fromkeys(self._files):
+        for path in self.files:
             try:
-                self._register(_import_file(path), str(path))
+                self._register(_import_file(Path(path)), path)
             except Exception as error:
-                self._complain(str(path), cause(error))
+                self._complain(path, cause(error))
 
     @cached_property
     def learners(self) -> Catalogue[Learner]:
@@ -116,7 +117,7 @@ class Registry:
         return catalogue
 
     def _complain(self, origin: str, reason: str) -> None:
-        if Path(origin) in self._files:
+        if origin in self.files:
             raise InputError(f"Cannot use the plugin {origin}: {reason}")
         _warn_once(f"Problem in the plugin {origin}: {reason}")
 
@@ -142,8 +143,11 @@ def _import_file(path: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path.resolve())
     if not path.is_file() or spec is None:
         raise InputError("there is no such Python file")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    # Compiled afresh: cached bytecode can miss an edit made within the same second.
-    exec(compile(path.read_bytes(), path.resolve(), "exec", dont_inherit=True), vars(module))
-    cloudpickle.register_pickle_by_value(module)  # workers cannot import it
-    return module
+    # Its text decides whether to run it again, since bytecode and dates can miss a quick edit.
+    source = path.read_bytes()
+    if getattr(sys.modules.get(name), "__source__", None) != source:
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        exec(compile(source, path.resolve(), "exec", dont_inherit=True), vars(module))
+        cloudpickle.register_pickle_by_value(module)  # workers cannot import it
+        vars(module)["__source__"] = source
+    return sys.modules[name]

@@ -11,6 +11,8 @@ from rich.text import Text
 from ensemblr.display.document import Bullets, Document, Grid, Heading, printable
 
 WIDTH = 80
+# A rule of hyphens under the header, since Windows-1252 has no line-drawing characters.
+RULED = box.Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
 
 
 def as_terminal_text(document: Document, colour: bool = False) -> str:
@@ -54,7 +56,7 @@ def _wrapped(text: str, style: str, bullet: str = "") -> Text:
 
 
 def _table(grid: Grid) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
+    table = Table(box=RULED, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
     if sum(max(map(len, [c.title, *c.cells])) + 2 for c in grid.columns if c.numeric) > WIDTH - 14:
         table.padding = (0, 0, 0, 0)
     for column in grid.columns:

@@ -1,8 +1,9 @@
 """`gp`: Gaussian processes that set their own hyperparameters."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ensemblr import Floats, Learner
 from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare, require
@@ -32,6 +33,10 @@ class GaussianProcess(ArrayRegressor):
         self.transforms = transforms
         self.tuning_rows = tuning_rows
         self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        with threadpool_limits(1):  # on matrices this small, NumPy's and SciPy's threads only fight
+            return super().fit(X, y)
 
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
         tuning = np.sort(np.random.default_rng(seed).permutation(len(y))[: self.tuning_rows])

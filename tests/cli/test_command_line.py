@@ -1,0 +1,149 @@
+import csv
+import dataclasses
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+import typer
+
+import ensemblr
+from ensemblr.cli import options
+from ensemblr.cli.app import app
+from ensemblr.data import ReadOptions, Selection
+from ensemblr.display import FORMATS
+from ensemblr.evaluation.options import RunOptions
+from tests.helpers import run_cli, simulated
+
+CHEAP = ["--learners", "linear,knn", "--repeats", "1", "--jobs", "1"]
+HOSTILE = "=[red]<b>|$1_&%\\x*\x1b[2J"
+
+
+def python(*arguments, stdin=None, **environment):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, input=stdin, capture_output=True, env=os.environ | environment)
+
+
+def test_json_holds_the_promised_keys_and_equals_the_api():
+    content = json.loads(run_cli("evaluate", "dataset-ab", *CHEAP, "--format", "json").out)
+    assert (
+        content == ensemblr.evaluate("dataset-ab", learners=["linear", "knn"], repeats=1).to_dict()
+    )
+    assert content["dataset"].items() >= {"rows": 142, "target": "SMY", "simulated": True}.items()
+    assert content["protocol"].items() >= {"name": "nested", "folds": 10, "seed": 0}.items()
+    assert (content["default"], content["failed"]) == ("ens2", [])
+    kinds = {"linear": "learner", "knn": "learner", "ens2": "ensemble", "mean": "baseline"}
+    assert {model["name"]: model["kind"] for model in content["models"]} == kinds
+    for model in content["models"]:
+        assert model["cv"].keys() >= model["final_fit"].keys() == {"rmse", "nrmse", "mae", "r2"}
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("command", [["evaluate", "dataset-a", *CHEAP], ["inspect", "dataset-a"]])
+def test_every_output_says_that_simulated_data_is_simulated(command, format):
+    assert "simulated stand-in" in run_cli(*command, "--format", format).out
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e12])
+def test_the_table_fits_80_columns_with_no_figure_cut(unit):
+    table = simulated().assign(y=lambda t: (t["y"] - 9) * unit)
+    result = ensemblr.evaluate(table, "y", learners="linear,sma-gbrt", budget=2, folds=3, repeats=1)
+    lines = result.render().splitlines()
+    cells = next(line for line in lines if line.startswith("sma-gbrt")).split()
+    assert max(map(len, lines)) <= 80
+    assert float(cells[2]) == pytest.approx(result.table.loc["sma-gbrt", "cv_rmse"], rel=0.01)
+    assert (len(cells), cells[3]) == (9, "n/a")
+    assert result.to_dict()["models"][0]["cv"]["nrmse"] is None
+
+
+def test_users_text_stays_text():
+    found = ensemblr.inspect(simulated().rename(columns={"x0": HOSTILE}), "y")
+    assert "=[red]<b>|$1_&%\\x*" in found.render()
+    assert "\x1b" not in found.render()
+    assert r"\=\[red\]\<b\>\|\$1\_\&%\\x\*" in found.render("markdown")
+    assert (
+        r"={[}red{]}\textless{}b\textgreater{}\textbar{}\$1\_\&\%\textbackslash{}x"
+        in found.render("latex")
+    )
+    assert "&lt;b&gt;" in found._repr_html_()
+    assert list(csv.reader(io.StringIO(found.render("csv"))))[1][0].startswith("'=")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["dataset-abc"], "Did you mean 'dataset-ab'"),
+        (["absent.csv", "--target", "y"], "absent.csv"),
+        (["dataset-a", "--target", "smyy"], "SMY"),
+        (["dataset-a", "--set", "rf.mtyr=2"], "Did you mean 'mtry'"),
+        (["dataset-a", "--set", "mtry=2"], "such as rf.mtry=2"),
+        (["dataset-a", "--folds", "ten"], "--folds must be a whole number"),
+        (["dataset-a", "--format", "jsn"], "Did you mean 'json'"),
+        (["dataset-a", "--seed", "-1"], "--seed"),
+        (["dataset-a", "--repeats", "0"], "--repeats"),
+    ],
+)
+def test_a_mistake_exits_2_with_one_message(arguments, message):
+    finished = run_cli("evaluate", *arguments)
+    assert (finished.code, finished.out, finished.err.count("\n")) == (2, "", 1)
+    assert message in finished.err
+
+
+def test_every_keyword_is_an_option():
+    panels = [options.COLUMNS, options.READING, options.LEARNERS, options.PROTOCOL, options.RUNNING]
+    keywords = {
+        f.name for kind in (ReadOptions, Selection, RunOptions) for f in dataclasses.fields(kind)
+    }
+    assert {option.keyword for panel in panels for option in panel.options} == keywords
+
+
+def command_paths(command, path=()):
+    yield path
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from command_paths(inner, (*path, name))
+
+
+@pytest.mark.parametrize("path", list(command_paths(typer.main.get_command(app))), ids=" ".join)
+def test_each_commands_help_has_an_example(path):
+    assert re.search(r"Example.*ensemblr", run_cli(*path, "--help").out)
+
+
+def test_help_and_version_import_nothing_heavy():
+    finished = python("-X", "importtime", "-m", "ensemblr", "--version")
+    assert finished.stdout.decode().strip() == f"ensemblr {ensemblr.__version__}"
+    assert not re.search(r"\| +(numpy|pandas|sklearn)$", finished.stderr.decode(), re.MULTILINE)
+
+
+def test_shell_completion():
+    words = {"COMP_WORDS": "ensemblr evaluate --repe", "COMP_CWORD": "2"}
+    finished = python("-m", "ensemblr", _ENSEMBLR_COMPLETE="complete_bash", **words)
+    assert finished.stdout.split() == [b"--repeats"]
+
+
+def test_stdin_to_a_windows_code_page():
+    table = simulated().rename(columns={"y": "Δy"}).to_csv(index=False).encode()
+    arguments = ["-m", "ensemblr", "evaluate", "-", "--target", "Δy", *CHEAP]
+    finished = python(*arguments, stdin=table, PYTHONIOENCODING="cp1252")
+    text = finished.stdout.decode("cp1252")
+    assert (finished.returncode, finished.stderr) == (0, b"")
+    assert "R²" in text
+    assert text.count("?") == 1  # the Δ, and no rule or sign of ours
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("no_colour", ["", "1"])
+def test_a_terminal_gets_a_progress_bar_and_respects_no_color(no_colour):
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "ensemblr", "evaluate", "dataset-a", *CHEAP]
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_colour}
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        screen = b""
+        while b"Verdict" not in screen:
+            screen += os.read(ours, 65536)
+    os.close(ours)
+    assert b"Cross-validating" in screen
+    assert (b"\x1b[1mVerdict" in screen) != bool(no_colour)

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import ensemblr
+from ensemblr import EnsembleRegressor
+from tests.evaluation.test_evaluate import Flaky
+from tests.helpers import simulated
+
+CHEAP = EnsembleRegressor(["linear", "knn", "gbrt"], repeats=1)
+
+
+def untidy(rows=60, seed=0):
+    X = simulated(rows, seed=seed).assign(kind=np.resize(["a", "b", None], rows))
+    X.loc[::9, "x2"] = np.nan
+    return X, X.pop("y") + 5 * (X["kind"] == "a")
+
+
+def test_scikit_learns_estimator_checks():
+    check_estimator(CHEAP, on_skip=None)
+
+
+def test_with_no_options_on_text_columns_and_empty_cells():
+    model, (X_new, y_new) = EnsembleRegressor().fit(*untidy(40)), untidy(seed=1)
+    assert len(model.weights_) == 10
+    assert model.score(X_new[X_new.columns[::-1]], y_new) > 0.85
+
+
+def test_in_a_pipeline_under_cross_validation():
+    X = simulated(60)
+    y = X.pop("y")
+    assert cross_val_score(make_pipeline(StandardScaler(), CHEAP), X, y, cv=3).min() > 0.6
+
+
+def test_it_is_the_model_that_fit_saves():
+    X, y = untidy()
+    options = {"learners": "knn,linear,sma-gbrt", "folds": 3, "repeats": 1}
+    saved = ensemblr.fit(X.assign(y=y), "y", jobs=1, **options)
+    assert np.array_equal(EnsembleRegressor(**options).fit(X, y).predict(X), saved.predict(X))
+
+
+def test_intervals_cover_new_observations():
+    X_new, y_new = untidy(3000, seed=1)
+    lower, upper = clone(CHEAP).fit(*untidy(200)).predict_interval(X_new, 0.8).T
+    assert 0.74 < np.mean((lower <= y_new) & (y_new <= upper)) < 0.88
+
+
+def test_a_failed_learner_is_named_and_left_out():
+    model = EnsembleRegressor(["linear", ensemblr.Learner("flaky", Flaky())], folds=4)
+    with pytest.warns(RuntimeWarning, match="flaky failed"):
+        assert model.fit(*untidy(40)).weights_ == {"linear": 1}

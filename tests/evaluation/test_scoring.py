@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.linear_model import LinearRegression
+
+import ensemblr
+from ensemblr.scoring.comparison import corrected_t_test, holm, rmse_interval_factor
+from ensemblr.scoring.metrics import scores
+from ensemblr.stacking.stackers import greedy, linear
+from tests.helpers import simulated
+
+RNG = np.random.default_rng(0)
+
+
+def test_r2_is_not_the_squared_correlation():
+    found = scores(np.arange(100.0, 600, 100), np.arange(1.0, 6))
+    assert found["r2"] == pytest.approx(-4.39, abs=0.005)
+    assert found["squared_correlation"] == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_undefined_metrics_are_nan_without_warnings():
+    constant = scores(np.array([1.0, 2, 3]), np.full(3, 2.0))
+    assert constant["r2"] == 0
+    assert constant["nrmse"] == pytest.approx(np.sqrt(2 / 3) / 2)
+    assert np.isnan(constant["squared_correlation"])
+    assert np.isnan(scores(np.array([-1.0, 2, 3]), np.zeros(3))["nrmse"])
+
+
+def test_greedy_weights_equal_a_naive_twin():
+    observed = RNG.normal(size=50)
+    predictions = observed + RNG.normal(size=(5, 50)) * [[0.5], [0.6], [1], [0.7], [3]]
+    chosen = []
+    for _ in range(100):
+        mse = [np.mean((predictions[[*chosen, j]].mean(axis=0) - observed) ** 2) for j in range(5)]
+        chosen.append(np.argmin(mse))
+    assert greedy(predictions, observed)[0].tolist() == list(np.bincount(chosen, minlength=5) / 100)
+
+
+def test_greedy_weights_on_centred_noise_still_sum_to_one():
+    weights = greedy(RNG.normal(size=(4, 30)), RNG.normal(size=30))[0]
+    assert weights.min() >= 0
+    assert weights.sum() == pytest.approx(1)
+
+
+def test_the_linear_stacker_is_least_squares():
+    predictions, observed = RNG.normal(size=(3, 30)), RNG.normal(size=30)
+    expected = LinearRegression().fit(predictions.T, observed)
+    weights, intercept = linear(predictions, observed)
+    assert [*weights, intercept] == pytest.approx([*expected.coef_, expected.intercept_])
+
+
+def test_without_overlap_the_corrected_test_is_students():
+    differences = RNG.normal(0.5, size=10)
+    expected = stats.ttest_1samp(differences, 0).pvalue
+    assert corrected_t_test(differences, 10, 0) == pytest.approx(expected)
+
+
+def test_copying_repeats_does_not_make_a_difference_significant():
+    differences = np.array([0.9, -0.6, 1.2, 0.4, -0.3, 1.5, 0.2, 0.8, -0.7, 1.1])
+    once, often = (corrected_t_test(np.tile(differences, n), 10, 1 / 9) for n in (1, 100))
+    assert 0.05 < often < once < 0.25
+    assert stats.ttest_1samp(np.tile(differences, 100), 0).pvalue < 1e-50
+
+
+def test_holm():
+    assert holm(np.array([0.04, 0.01, 0.03, 0.6])) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_rmse_intervals_cover_at_about_their_level_and_ignore_repeats():
+    units, covered = np.arange(100), []
+    for squares in np.random.default_rng(1).normal(size=(1000, 100)) ** 2:
+        covered.append(
+            abs(np.log(squares.mean())) / 2 < np.log(rmse_interval_factor(squares, units))
+        )
+    assert 0.92 < np.mean(covered) < 0.97
+    repeated = rmse_interval_factor(np.tile(squares, 50), np.tile(units, 50))
+    assert repeated == pytest.approx(rmse_interval_factor(squares, units))
+
+
+@pytest.mark.parametrize(
+    ("noise", "sentence"),
+    [(0.1, "mean is beaten by"), (50, "Cannot tell from this data whether anything beats mean")],
+)
+def test_the_verdict_follows_the_data(noise, sentence):
+    result = ensemblr.evaluate(simulated(60, noise=noise), "y", learners="linear", jobs=1)
+    assert sentence in result.verdict.text
