@@ -75,7 +75,7 @@ def main():
         "hyfis": HYFIS,
     }
     found = {name: ours(table, settings, arguments.repeats) for name, settings in runs.items()}
-    both = pd.DataFrame(found, ["ms", "rmse"]).T.join(peer, rsuffix=" in R")
+    both = pd.DataFrame(found, ["ms", "rmse"]).T.join(peer.add_suffix(" in R"))
     print(both.assign(ratio=both["ms in R"] / both["ms"]).astype(float).round(3).to_string())
 
 

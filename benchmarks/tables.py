@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+SHAPES = [(40, 8), (1500, 5), (200, 500), (20_000, 20), (100_000, 50)]
+
 
 def split(table, seed):
     """The peers' split: 70% of the rows train, up to 200, and the rest test."""

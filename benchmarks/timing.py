@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 
@@ -18,8 +19,7 @@ def cpu_seconds(work):
 
 
 def command(*arguments, module="ensemblr", **environment):
-    """Wall seconds of a whole Python process, and the peak megabytes of it and its workers."""
-    import psutil
+    """Wall seconds of a Python process, and the peak megabytes of it and its workers (Linux)."""
 
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
@@ -30,12 +30,12 @@ def command(*arguments, module="ensemblr", **environment):
     )
     while True:
         try:
-            code = process.wait(0.25)
+            code = process.wait(0.1)
             break
         except psutil.TimeoutExpired:
             with contextlib.suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
     if code:
         raise SystemExit(f"exit code {code} from {arguments}")
     return time.perf_counter() - start, peak / 1e6

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cloudpickle
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -105,8 +106,7 @@ def survives_saving(subject: Subject) -> str | None:
 def fast_path_equals_the_plain_loop(subject: Subject) -> str | None:
     jobs, untouched = subject.jobs(*simulated_table()), subject.jobs(*simulated_table())
     fast, plain = subject.fast(jobs), subject.plainly(untouched)
-    pairs = zip(jobs, untouched, strict=True)
-    if not all(np.array_equal(a, b) for job, twin in pairs for a, b in zip(job, twin, strict=True)):
+    if joblib.hash(jobs) != joblib.hash(untouched):
         return "It writes on its jobs' arrays, which other learners share. Copy them first."
     if fast.shape != plain.shape:
         return "It must return one candidates × new rows array for each job."

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import ensemblr.engine
 from ensemblr import __version__
 from ensemblr.cli import comparing, explaining, plugins, studies, using
 from ensemblr.cli.output import prepare_streams, tell
@@ -50,6 +51,7 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     prepare_streams()
+    ensemblr.engine.owns_the_process = arguments is None
     try:
         app(arguments, prog_name="ensemblr")
     except (InputError, RunError) as error:

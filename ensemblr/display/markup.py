@@ -3,12 +3,20 @@
 import html
 import itertools
 import re
+import unicodedata
 
 from ensemblr.display.document import Block, Bullets, Document, Grid, Heading, printable
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)] ")
+_GREEK = {  # pdflatex stops at these; the capitals that look Latin have no command
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
 _LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_{}"}
+    {c: f"$\\{name.title() if c.isupper() else name.lower()}$" for c, name in _GREEK.items()}
+    | {c: f"$_{{{sign}}}$" for c, sign in zip("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-", strict=True)}
+    | {c: f"$^{{{sign}}}$" for c, sign in zip("⁰⁴⁵⁶⁷⁸⁹⁺⁻", "0456789+-", strict=True)}
+    | {character: f"\\{character}" for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # or they would attach to \\
     | {
         "\\": r"\textbackslash{}",

@@ -1,23 +1,19 @@
 """Runs tasks here, on local workers or on a cluster, with progress and saved work."""
 
 import logging
-import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
 
-import cloudpickle
 import joblib
-from joblib.parallel import LokyBackend, get_active_backend
 
+from ensemblr.engine.pools import configured_jobs, on_workers
 from ensemblr.engine.progress import progress_bar
 from ensemblr.engine.saved_work import SavedWork
 from ensemblr.engine.tasks import Outcomes
-from ensemblr.engine.worker import Parcel, follow_parent, on_one_thread
-from ensemblr.errors import InputError, RunError, cause, import_extra
+from ensemblr.engine.worker import on_one_thread
+from ensemblr.errors import InputError, import_extra
 
 Task = Callable[[], Outcomes]
 WORTH_WORKERS_SECONDS = 4.0  # starting them costs about two
@@ -50,7 +46,7 @@ class Runner:
                 _log.info("%s: reusing %d of %d saved tasks.", label, len(results), len(tasks))
         todo = [(position, task) for position, task in enumerate(tasks) if position not in results]
         if self._jobs is None and cells >= WORTH_WORKERS_CELLS:
-            self._jobs = _configured_jobs() or -1
+            self._jobs = configured_jobs() or -1
         with progress_bar(label, len(todo)) as advance, closing(self._each(todo)) as finished:
             for position, outcomes in finished:
                 results[position] = outcomes
@@ -60,8 +56,8 @@ class Runner:
                 advance()
         return [results[position] for position in range(len(tasks))]
 
-    def _each(self, todo: list[tuple[int, Task]]) -> Any:
-        self._jobs = self._jobs or _configured_jobs()
+    def _each(self, todo: list[tuple[int, Task]]) -> Generator[tuple[int, Outcomes], None, None]:
+        self._jobs = self._jobs or configured_jobs()
         while todo and self._jobs in (None, 1):
             position, task = todo.pop(0)
             start = time.perf_counter()
@@ -72,34 +68,7 @@ class Runner:
             if not self._jobs and self._seconds_alone + seconds * len(todo) > WORTH_WORKERS_SECONDS:
                 self._jobs = -1
         if todo:
-            yield from _on_workers(todo, self._jobs or -1)
-
-
-def _configured_jobs() -> int | None:
-    """The number of jobs that a surrounding `joblib.parallel_config` asks for."""
-    backend, jobs = get_active_backend()
-    return jobs or (None if isinstance(backend, LokyBackend) else backend.default_n_jobs)
-
-
-def _on_workers(todo: list[tuple[int, Task]], jobs: int) -> Iterator[tuple[int, Outcomes]]:
-    backend = get_active_backend()[0]
-    local = {"initializer": follow_parent, "initargs": (os.getpid(),)}
-    parallel = joblib.Parallel(
-        jobs,
-        return_as="generator_unordered" if backend.supports_return_generator else "list",
-        batch_size=1,
-        **(local if isinstance(backend, LokyBackend) else {}),
-    )
-    try:
-        for position, packed in parallel(joblib.delayed(Parcel(*item))() for item in todo):
-            yield position, cloudpickle.loads(packed)
-    except Exception as error:
-        if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
-            raise RunError(f"The workers could not run a task ({cause(error)}).") from error
-        raise RunError(
-            "A worker process died: a learner crashed, or the machine ran out of memory. Try "
-            "fewer --jobs or fewer --learners. With --out, the same command carries on from here."
-        ) from error
+            yield from on_workers(todo, self._jobs or -1)
 
 
 @contextmanager

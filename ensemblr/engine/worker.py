@@ -21,7 +21,11 @@ class Parcel:
         self.position, self.packed = position, cloudpickle.dumps(task)
 
     def __call__(self) -> tuple[int, bytes]:
-        return self.position, cloudpickle.dumps(on_one_thread(cloudpickle.loads(self.packed)))
+        return self.position, run_and_pack(cloudpickle.loads(self.packed))
+
+
+def run_and_pack(task: Callable[[], Any]) -> bytes:
+    return bytes(cloudpickle.dumps(on_one_thread(task)))
 
 
 def on_one_thread(task: Callable[[], Any]) -> Any:

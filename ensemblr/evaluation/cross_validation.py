@@ -77,7 +77,7 @@ def _search(
     if nested:
         training_sets += [(split.train, repeat) for repeat in plan.repeats for split in repeat]
     splits = [
-        _splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
+        tuning_splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
         for train, repeat in training_sets
     ]
     for name, entrant in adaptive.items():
@@ -87,7 +87,7 @@ def _search(
     return picks, trials
 
 
-def _splitter(plan: Plan, protocol: Protocol, repeat: Sequence[Split]) -> Splitter:
+def tuning_splitter(plan: Plan, protocol: Protocol, repeat: Sequence[Split]) -> Splitter:
     """Folds that the user gave may stand for studies or batches, so tuning keeps them whole."""
     if protocol.design != "given" or len(repeat) < 3:
         return plan.splitter
@@ -102,7 +102,7 @@ def _tune_once(
     if not open_choices:
         return {}
     y = plan.splitter.y
-    splitter = _splitter(plan, protocol, plan.repeats[0])
+    splitter = tuning_splitter(plan, protocol, plan.repeats[0])
     splits = splitter.split(np.arange(len(y)), protocol.folds, "tuning")
     choices, trials = _no_choices(y, splits), {}
     for name, found in engine.predict(splits, [open_choices] * len(splits), "Tuning").items():

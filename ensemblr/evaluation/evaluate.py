@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ensemblr.data import Samples, audit
+from ensemblr.data import audit
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import unknown
 from ensemblr.evaluation.formulas import read_formulas
 from ensemblr.evaluation.grouped_check import grouped_check
-from ensemblr.evaluation.options import Options, RunOptions
+from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
 from ensemblr.evaluation.run import Run
-from ensemblr.evaluation.set_aside import set_aside
+from ensemblr.evaluation.set_aside import TestSet, set_aside
 from ensemblr.evaluation.source import Source
 from ensemblr.registry import Registry
 
@@ -21,8 +21,8 @@ def evaluate_source(
     source: Source, options: Options, registry: Registry, runner: Runner, needed: str | None = None
 ) -> Outcome:
     """`needed` names a model that the caller is after, so that a slip in it costs no fits."""
-    samples, test = set_aside(source, source.samples(), options)
-    run = Run(samples, _labels_of_kept_rows(options.run, source, samples), registry, runner)
+    run, test = open_run(source, options, registry, runner)
+    samples = run.samples
     models = [*run.entrants, *(f"ens{size}" for size in range(2, len(run.members) + 1))]
     if needed and needed not in models:
         raise unknown("model", needed, models)
@@ -71,8 +71,13 @@ def evaluate_source(
     )
 
 
-def _labels_of_kept_rows(options: RunOptions, source: Source, samples: Samples) -> RunOptions:
-    """Fold labels come one for each row of the data, some of which may not be samples."""
-    if np.ndim(options.folds) and np.shape(options.folds)[-1] == len(source.table):
-        return replace(options, folds=np.asarray(options.folds)[..., samples.rows])
-    return options
+def open_run(
+    source: Source, options: Options, registry: Registry, runner: Runner
+) -> tuple[Run, TestSet | None]:
+    """The run, with every option checked and nothing fitted yet, and its test set."""
+    samples, test = set_aside(source, source.samples(), options)
+    run, folds = options.run, options.run.folds
+    # Fold labels come one for each row of the data, some of which may not be samples.
+    if np.ndim(folds) and np.shape(folds)[-1] == len(source.table):
+        run = replace(run, folds=np.asarray(folds)[..., samples.rows])
+    return Run(samples, run, registry, runner), test

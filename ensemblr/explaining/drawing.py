@@ -9,7 +9,7 @@ from ensemblr.arrays import Floats
 from ensemblr.explaining.findings import Findings
 from ensemblr.explaining.shapley import OTHERS, Shapley
 from ensemblr.explaining.text import MOST_SHOWN
-from ensemblr.figures.style import COLOURS, GREY, MARKERS, TWO_COLUMNS, literal, new_figure, styled
+from ensemblr.plotting.style import COLOURS, GREY, MARKERS, TWO_COLUMNS, literal, new_figure, styled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -62,7 +62,7 @@ class Explanation(Presentable):
 
     def write(self, out: str | Path, overwrite: bool = False) -> list[Path]:
         """Tables as CSV, figures as SVG and PNG, and the whole as Markdown and JSON."""
-        from ensemblr.figures.style import figure_files
+        from ensemblr.plotting.style import figure_files
 
         named = {
             "importance": self.importance,

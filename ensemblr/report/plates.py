@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ensemblr.evaluation.outcome import Outcome
-from ensemblr.figures import choices, curves, errors
+from ensemblr.plotting import choices, curves, errors
 from ensemblr.results.result import Result
 from ensemblr.studies import members
 from ensemblr.studies.samples import SamplesStudy

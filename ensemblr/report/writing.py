@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ensemblr.display.data_formats import as_json
-from ensemblr.figures.style import figure_files
+from ensemblr.plotting.style import figure_files
 from ensemblr.report.folder import FORMAT, check_folder, write_folder
 from ensemblr.report.page import page
 from ensemblr.report.plates import PLATES, draw_plates

@@ -39,7 +39,10 @@ def model_grid(table: pd.DataFrame, default: str, columns: list[Column]) -> Grid
 def comparison(outcome: Outcome, table: pd.DataFrame) -> list[Block]:
     blocks: list[Block] = [
         model_grid(table, outcome.default, metric_columns(table, "cv", "final_fit")),
-        Paragraph("* The default model, which `fit` saves. It is chosen in advance, not by rank."),
+        Paragraph(
+            "* The default model, which the fit command saves: fixed in advance, not by rank. "
+            "Final is each model refitted on all rows and scored on those same rows."
+        ),
         *(Paragraph(f"Warning: {text}", important=True) for text in wording.warnings(outcome)),
     ]
     if outcome.test:

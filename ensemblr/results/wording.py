@@ -49,7 +49,6 @@ def protocol_text(outcome: Outcome) -> str:
         parts.append("IQR outliers were trimmed from training rows only; every row is scored.")
     if protocol.log_target:
         parts.append("Learners were fitted on the target's logarithm; scores are in its own units.")
-    parts.append("Final fit is the refitted model scored on its own training rows.")
     return " ".join(parts)
 
 

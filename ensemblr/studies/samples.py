@@ -13,13 +13,13 @@ from ensemblr.display.document import Block, Column, Grid, Heading, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError
 from ensemblr.evaluation.cross_validation import cross_validate
-from ensemblr.evaluation.evaluate import evaluate_source
+from ensemblr.evaluation.evaluate import evaluate_source, open_run
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
 from ensemblr.evaluation.source import Source
 from ensemblr.registry import Registry
 from ensemblr.resampling.plans import Plan
-from ensemblr.results import scoreboard, summary
+from ensemblr.results import scoreboard, summary, wording
 from ensemblr.results.verdict import Comparison, Verdict, compare, p_text
 from ensemblr.studies import study
 from ensemblr.studies.subsets import thinned
@@ -51,7 +51,7 @@ def run_samples(
 ) -> "SamplesStudy":
     samples = source.samples()
     settled = study.with_fewer_repeats(options, samples, 2 if len(samples) <= 100 else 1)
-    run = study.open_run(source, settled, registry, runner)
+    run = open_run(source, settled, registry, runner)[0]
     plans = _plans(run.plan, fractions)
     outcome = evaluate_source(source, settled, registry, runner)
     run.engine.failed |= outcome.failed
@@ -164,7 +164,7 @@ class SamplesStudy(study.Study):
         if outcome.samples.group_columns and outcome.protocol.design != "time":
             kept += " of whole groups"
         return (
-            f"{study.protocol_text(outcome)} Each training set was cut to {kept}, giving "
+            f"{wording.protocol_text(outcome)} Each training set was cut to {kept}, giving "
             f"{', '.join(map(str, self._predicted))} rows on average. Tuning, ranking and "
             f"{outcome.protocol.stacker} weights were redone within those rows, and every size was "
             "scored on the same held-out rows."

@@ -7,7 +7,7 @@ import numpy as np
 from ensemblr.arrays import Floats
 from ensemblr.contract.search import Search, Trial, best_trial
 from ensemblr.contract.space import Candidate
-from ensemblr.evaluation.cross_validation import _splitter
+from ensemblr.evaluation.cross_validation import tuning_splitter
 from ensemblr.evaluation.run import Run
 from ensemblr.resampling.splitter import Split
 from ensemblr.scoring.metrics import rmse_of_rows
@@ -34,7 +34,7 @@ def search_splits(run: Run) -> list[list[Split]]:
     training_sets = [(np.arange(len(run.samples)), plan.repeats[0])]
     training_sets += [(split.train, repeat) for repeat in plan.repeats for split in repeat]
     return [
-        _splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
+        tuning_splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
         for train, repeat in training_sets
     ]
 

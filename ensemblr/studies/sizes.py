@@ -10,7 +10,7 @@ from ensemblr.arrays import Floats
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
-from ensemblr.evaluation.evaluate import evaluate_source
+from ensemblr.evaluation.evaluate import evaluate_source, open_run
 from ensemblr.evaluation.held_out import Stack
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
@@ -21,14 +21,14 @@ from ensemblr.results.verdict import Verdict, compare
 from ensemblr.scoring.metrics import scores
 from ensemblr.stacking.stackers import STACKERS
 from ensemblr.studies import members
-from ensemblr.studies.study import Study, cv_scores, errors_of, open_run, with_predictions
+from ensemblr.studies.study import Study, cv_scores, errors_of, with_predictions
 
 
 def run_sizes(
     sources: Sequence[Source], options: Options, registry: Registry, runner: Runner
 ) -> "SizesStudy":
     for source in sources:  # a slip in the last dataset must not wait for the first one's fits
-        if len(open_run(source, options, registry, runner).members) < 2:
+        if len(open_run(source, options, registry, runner)[0].members) < 2:
             raise InputError("study sizes needs at least 2 learners, besides the baselines.")
     outcomes = [evaluate_source(source, options, registry, runner) for source in sources]
     for outcome in outcomes:

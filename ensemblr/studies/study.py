@@ -13,14 +13,8 @@ from ensemblr.data import Samples
 from ensemblr.display.data_formats import plain
 from ensemblr.display.document import Block, Bullets, Document, Heading, Paragraph
 from ensemblr.display.presentable import Presentable
-from ensemblr.engine.runner import Runner
-from ensemblr.evaluation.evaluate import _labels_of_kept_rows
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
-from ensemblr.evaluation.run import Run
-from ensemblr.evaluation.set_aside import set_aside
-from ensemblr.evaluation.source import Source
-from ensemblr.registry import Registry
 from ensemblr.results import wording
 from ensemblr.results.result import Result
 from ensemblr.results.verdict import Verdict
@@ -113,12 +107,6 @@ class Study(Presentable):
         ]
 
 
-def open_run(source: Source, options: Options, registry: Registry, runner: Runner) -> Run:
-    """The run that `evaluate` would make. Building it checks the options, and fits nothing."""
-    samples, _ = set_aside(source, source.samples(), options)
-    return Run(samples, _labels_of_kept_rows(options.run, source, samples), registry, runner)
-
-
 def with_fewer_repeats(options: Options, samples: Samples, repeats: int) -> Options:
     """A study multiplies the work. It saves on repeats, as a test's power lies in the folds."""
     run = options.run
@@ -147,8 +135,3 @@ def errors_of(outcome: Outcome, predicted: dict[str, Floats]) -> FoldErrors:
 def with_predictions(outcome: Outcome, predicted: dict[str, Floats]) -> Outcome:
     """The outcome with other held-out predictions on the same folds."""
     return replace(outcome, stack=replace(outcome.stack, predicted=predicted))
-
-
-def protocol_text(outcome: Outcome) -> str:
-    """For a study that makes no final fit."""
-    return wording.protocol_text(outcome).partition(" Final fit")[0]

@@ -14,13 +14,13 @@ from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, n
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
 from ensemblr.evaluation.entrants import Entrant
-from ensemblr.evaluation.evaluate import evaluate_source
+from ensemblr.evaluation.evaluate import evaluate_source, open_run
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
 from ensemblr.evaluation.run import Run
 from ensemblr.evaluation.source import Source
 from ensemblr.registry import Registry
-from ensemblr.results import scoreboard
+from ensemblr.results import scoreboard, wording
 from ensemblr.results.verdict import Comparison, Verdict, compare, p_text
 from ensemblr.scoring.metrics import scores_by
 from ensemblr.studies import edges, study
@@ -80,11 +80,11 @@ def _searching_run(
     source: Source, options: Options, registry: Registry, runner: Runner, search: str
 ) -> Run:
     """A run whose learners have their wide ranges, which naming them in `search` opens."""
-    names = study.open_run(source, options, registry, runner).members
+    names = open_run(source, options, registry, runner)[0].members
     given = options.run.budget
     budget = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
     options = _with(options, search=dict.fromkeys(names, search), budget={"*": BUDGET, **budget})
-    run = study.open_run(source, options, registry, runner)
+    run = open_run(source, options, registry, runner)[0]
     for name in run.members or run.survivors:
         if not run.entrants[name].space.names:
             raise InputError(f"{name} has no setting left to tune. Choose others with --learners.")
@@ -201,7 +201,7 @@ class TunersStudy(study.Study):
         outcome = self.outcomes[0]
         budgets = ", ".join(f"{each.budget} for {name}" for name, each in self.entrants.items())
         return (
-            f"{study.protocol_text(outcome)} Each tuner searched each of the "
+            f"{wording.protocol_text(outcome)} Each tuner searched each of the "
             f"{len(outcome.cv.plan.outer)} training sets with a new seed and the same budget of "
             f"candidates ({budgets}), scored by {outcome.protocol.search_folds}-fold CV within it. "
             "The tuners shared ranges, folds and seeds. Each winner was refitted and scored on the "

@@ -8,7 +8,7 @@ from sklearn import config_context
 from sklearn.svm import SVR
 
 from ensemblr import Floats, Job, Learner, Range, Recipe
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
+from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare, require
 from ensemblr_learners.distances import in_blocks, squared_distances
 from ensemblr_learners.scaling import scaled, scales, unscaled
 from ensemblr_learners.settings import NON_NEGATIVE, POSITIVE
@@ -47,14 +47,15 @@ class SupportVectorRegressor(ArrayRegressor):
         scale = scales(X, y)
         X, y = scaled(X, scale["x_scale"]), scaled(y, scale["y_scale"])
         sigma = self.sigma or self.sigma_factor * estimate_sigma(X)
-        precompute = len(X) <= MOST_ROWS_FOR_A_KERNEL_MATRIX
-        inputs = _kernel(X, X, sigma) if precompute else X
-        solver = SVR(kernel="precomputed" if precompute else "rbf", gamma=sigma)
+        solver = SVR(gamma=sigma)
+        if len(X) <= MOST_ROWS_FOR_A_KERNEL_MATRIX:
+            matrix = _kernel(X, X, sigma)
+            solver.kernel = lambda *_: matrix  # unlike "precomputed", a function is not validated
         states = []
         with config_context(assume_finite=True, skip_parameter_validation=True):
             for model in family:
                 solver.C, solver.epsilon = model.C, model.epsilon
-                solver.fit(inputs, y)
+                solver.fit(X, y)
                 solution = {
                     "sigma": sigma,
                     "training_rows": X[solver.support_],
@@ -63,6 +64,9 @@ class SupportVectorRegressor(ArrayRegressor):
                 }
                 states.append(scale | solution)
         return states
+
+    def _check_state(self, state: State, columns: int) -> None:
+        require(state["training_rows"].shape[1:] == (columns,))
 
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
         return self._train_family([self], X, y)[0]

@@ -22,6 +22,11 @@ _BOOSTER_SETTINGS = {
 }
 
 
+class _Booster(xgboost.Booster):
+    def _assign_dmatrix_features(self, data: xgboost.DMatrix) -> None:
+        """Our matrices have no feature names, and comparing them takes a third of each round."""
+
+
 class XGBoostRegressor(ArrayRegressor):
     """xgboost on one thread, with the methane paper's seven settings.
 
@@ -64,7 +69,7 @@ class XGBoostRegressor(ArrayRegressor):
             "seed": seed,
             "nthread": 1,
         }
-        booster = xgboost.Booster(settings, [rows])
+        booster = _Booster(settings, [rows])
         for iteration in range(self.n_estimators):  # `xgboost.train` costs twice as much
             booster.update(rows, iteration)
         return scale | {"booster": booster}

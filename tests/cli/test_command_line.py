@@ -59,6 +59,11 @@ def test_the_table_fits_80_columns_with_no_figure_cut(unit):
     assert result.to_dict()["models"][0]["cv"]["nrmse"] is None
 
 
+def test_chemists_symbols_become_latex_commands():
+    found = ensemblr.inspect(simulated().rename(columns={"x0": "ΔCH₄ β⁻"}), "y")
+    assert r"$\Delta$CH$_{4}$ $\beta$$^{-}$" in found.render("latex")
+
+
 def test_users_text_stays_text():
     found = ensemblr.inspect(simulated().rename(columns={"x0": HOSTILE}), "y")
     assert "=[red]<b>|$1_&%\\x*" in found.render()

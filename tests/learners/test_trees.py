@@ -54,6 +54,15 @@ def test_random_variants_are_as_accurate_as_scikit_learns(ours, theirs):
     assert errors[0] == pytest.approx(errors[1], rel=0.06)
 
 
+@pytest.mark.parametrize("rows", [50, 5000])
+def test_sorting_nodes_as_needed_grows_the_same_trees(rows, monkeypatch):
+    X, y = table(rows, decimals=1)
+    forest = ForestRegressor(2, n_estimators=5, random_state=0)
+    presorted = forest.fit(X, y).predict(X)
+    monkeypatch.setattr("ensemblr_learners.trees.kernels.SORT_COST", 1)
+    assert np.array_equal(forest.fit(X, y).predict(X), presorted)
+
+
 def test_min_node_size_counts_bootstrap_copies():
     # A bootstrap sample has 30 rows but only about 19 different ones.
     X, y = table(30)

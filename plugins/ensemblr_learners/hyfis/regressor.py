@@ -70,7 +70,7 @@ class HyFISRegressor(ArrayRegressor):
         low, span, system = state["low"], state["span"], _system(state)
         unit = predict(
             system,
-            _to_unit(X.take(state["inputs"], axis=1), low[:-1], span[:-1]),
+            _to_unit(np.ascontiguousarray(X[:, state["inputs"]]), low[:-1], span[:-1]),
             firing_for(system),
         )
         result: Floats = low[-1] + span[-1] * unit

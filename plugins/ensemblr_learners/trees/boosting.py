@@ -52,7 +52,7 @@ class BoostingRegressor(ArrayRegressor):
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
         mean = y.mean()
         nodes, starts = grow_booster(
-            workspace(X, presort=True),
+            workspace(X, X.shape[1]),
             X,
             y - mean,
             int(self.n_estimators),

@@ -53,7 +53,7 @@ class ForestRegressor(ArrayRegressor):
         mtry = int(min(self.mtry or math.isqrt(features), features))
         random_splits = self.splitrule == "extratrees"
         return grow_forest(
-            workspace(job.X, presort=not random_splits),
+            workspace(job.X, mtry, random_splits),
             job.y,
             int(self.n_estimators),
             mtry,
@@ -100,7 +100,7 @@ RF = Learner(
     "rf",
     ForestRegressor(),
     _space,
-    description="Random forest of 500 trees, as in ranger",
+    description="Random forest, as in ranger",
     ranges=_ranges,
     paper=Recipe(_ranges),
     fast_path=fast_path,

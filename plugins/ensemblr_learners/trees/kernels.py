@@ -9,7 +9,9 @@ wrap-around at every access.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import boolean
 from numba import uint64 as index
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ensemblr import Floats, Ints
@@ -20,13 +22,14 @@ Nodes = NDArray[Any]
 Rows = NDArray[np.uint32]
 ONE = np.uint64(1)
 BLOCK = 64  # rows that descend a tree together
+SORT_COST = 10  # sorting a node by one feature costs as much as splitting so many sorted lists
 
 
 class Workspace(NamedTuple):
     """The training set in the builder's layout, and scratch arrays that all its trees reuse."""
 
     columns: Floats  # features × rows
-    order: Rows  # per kept list, all rows: by that feature's value when presorted
+    order: Rows  # per feature, all rows by its value; one plain list for random splits
     lists: Rows  # 2 × lists × rows: a node's rows are a slice; depths alternate between the two
     weight: Floats  # a row's copies in this tree
     total: Floats  # weight × target
@@ -37,16 +40,24 @@ class Workspace(NamedTuple):
     sizes: Floats  # per node, its rows counting copies
     pending: NDArray[np.uint64]  # per node: start, end, depth, random state
     at: Rows
+    ranks: Rows  # the inverse of `order` if nodes are sorted as needed, else empty
+    marks: NDArray[np.uint64]
 
 
-def workspace(X: Floats, presort: bool) -> Workspace:
+def workspace(X: Floats, mtry: int, random_splits: bool = False) -> Workspace:
+    """Nodes keep a sorted list per feature, unless they draw so few that sorting is cheaper."""
     rows, features = X.shape
     columns = np.ascontiguousarray(X.T)
-    order = np.argsort(columns, axis=1, kind="stable") if presort else np.arange(rows)[None]
+    # A stable sort orders ties alike on every processor, but is too slow for large tables.
+    stable = X.size < 200_000
+    order = np.arange(rows)[None] if random_splits else np.argsort(columns, stable=stable)
+    as_needed = len(order) > SORT_COST * mtry
+    ranks = np.empty((features if as_needed else 0, rows), np.uint32)
+    np.put_along_axis(ranks, order[: len(ranks)], np.arange(rows), axis=1)
     return Workspace(
         columns=columns,
         order=order.astype(np.uint32, order="C"),
-        lists=np.empty((2, len(order), rows + 1), np.uint32),
+        lists=np.empty((2, 2 if as_needed else len(order), rows + 1), np.uint32),
         weight=np.empty(rows),
         total=np.empty(rows),
         goes_left=np.empty(rows, np.uint8),
@@ -56,6 +67,8 @@ def workspace(X: Floats, presort: bool) -> Workspace:
         sizes=np.empty(2 * rows),
         pending=np.empty((2 * rows, 4), np.uint64),
         at=np.empty(BLOCK, np.uint32),
+        ranks=ranks,
+        marks=np.zeros((2, rows // 64 + 1), np.uint64),
     )
 
 
@@ -71,6 +84,33 @@ def _draw(state: Any) -> tuple[Any, Any]:
 @kernel()
 def _below(bits: Any, limit: Any) -> Any:
     return ((bits >> index(32)) * index(limit)) >> index(32)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _lowest_bit(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return word(word), emit
+
+
+@kernel()
+def _sort(rows: Rows, ranks: Rows, order: Rows, marks: Any, ordered: Rows) -> None:
+    """Mark each row's rank in a bit set, and read them back. A second set skips empty words."""
+    for row in rows:
+        word = index(ranks[row]) >> index(6)
+        marks[0, word] |= ONE << (index(ranks[row]) & index(63))
+        marks[1, word >> index(6)] |= ONE << (word & index(63))
+    position = index(0)
+    for block in range(index(len(ranks) // 4096 + 1)):
+        words, marks[1, block] = marks[1, block], 0
+        while words:
+            word = block * index(64) + _lowest_bit(words)
+            bits, marks[0, word] = marks[0, word], 0
+            while bits:
+                ordered[position] = order[word * index(64) + _lowest_bit(bits)]
+                position, bits = position + ONE, bits & (bits - ONE)
+            words &= words - ONE
 
 
 @kernel()
@@ -90,7 +130,8 @@ def _grow(
     """
     columns, order, lists, weight, total, goes_left, features, swaps = space[:8]
     nodes, sizes, pending = space[8:11]
-    n_features, n_lists = index(len(columns)), index(len(order))
+    ranks, marks = space.ranks, space.marks
+    n_features, n_lists = index(len(columns)), ONE if len(ranks) else index(len(order))
 
     size = target_sum = 0.0
     for row in range(index(len(y))):
@@ -136,7 +177,7 @@ def _grow(
                     value = columns[feature, lists[side, 0, position]]
                     low = value if value < low else low
                     high = value if value > high else high
-                threshold = low + (high - low) * (np.uint32(bits) / 2.0**32)
+                threshold = low + (high - low) * (float(np.uint32(bits)) / 2.0**32)
                 threshold = threshold if threshold < high else low
                 for position in range(start, end):
                     row = lists[side, 0, position]
@@ -146,23 +187,27 @@ def _grow(
                 excess -= left_size * mean
                 gain = excess * excess / (left_size * (size - left_size)) if low < high else -1.0
             else:
-                row = lists[side, feature, start]
+                kept = ONE if len(ranks) else feature
+                if len(ranks):
+                    rows, ordered = lists[side, 0, start:end], lists[side, 1, start:end]
+                    _sort(rows, ranks[feature], order[feature], marks, ordered)
+                row = lists[side, kept, start]
                 low = columns[feature, row]
-                if low == columns[feature, lists[side, feature, end - ONE]]:
+                if low == columns[feature, lists[side, kept, end - ONE]]:
                     continue
-                gain, cut = np.float64(-1), start + ONE
+                gain, cut = -1.0, start + ONE
                 for position in range(start + ONE, end):
                     left_size += weight[row]
                     excess += total[row] - weight[row] * mean
-                    row = lists[side, feature, position]
+                    row = lists[side, kept, position]
                     high = columns[feature, row]
                     offer = excess * excess / (left_size * (size - left_size))
                     offer = offer if low < high else -1.0
                     cut = position if offer > gain else cut
                     gain = offer if offer > gain else gain
                     low = high
-                low = columns[feature, lists[side, feature, cut - ONE]]
-                high = columns[feature, lists[side, feature, cut]]
+                low = columns[feature, lists[side, kept, cut - ONE]]
+                high = columns[feature, lists[side, kept, cut]]
                 threshold = low / 2 + high / 2
                 threshold = threshold if threshold < high else low
             better = gain > best_gain

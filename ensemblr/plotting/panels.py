@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ensemblr.figures.style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure
+from ensemblr.plotting.style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure
 
 KIND_COLOURS = {"learner": COLOURS[0], "ensemble": COLOURS[1], "baseline": GREY}
 LONGEST_NAME = 24

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ensemblr.figures.panels import LONGEST_NAME, height_for, name_rows, of_target, panels
-from ensemblr.figures.style import COLOURS, GREY, literal, styled
+from ensemblr.plotting.panels import LONGEST_NAME, height_for, name_rows, of_target, panels
+from ensemblr.plotting.style import COLOURS, GREY, literal, styled
 
 MOST_NUMBERED = 12  # rows of a heat map whose cells still have room for their values
 MOST_FOLDS_SHOWN = 100

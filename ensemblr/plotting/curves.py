@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ensemblr.figures.panels import height_for, name_rows, of_target, panels
-from ensemblr.figures.style import COLOURS, GREY, MARKERS, TWO_COLUMNS, literal, new_figure, styled
+from ensemblr.plotting.panels import height_for, name_rows, of_target, panels
+from ensemblr.plotting.style import COLOURS, GREY, MARKERS, TWO_COLUMNS, literal, new_figure, styled
 
 _DASHES = ("-", "--", "-.", ":")
 

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from ensemblr.arrays import Floats
 from ensemblr.display.document import number
-from ensemblr.figures.panels import KIND_COLOURS, height_for, name_rows, of_target, panels
-from ensemblr.figures.style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure, styled
+from ensemblr.plotting.panels import KIND_COLOURS, height_for, name_rows, of_target, panels
+from ensemblr.plotting.style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure, styled
 from ensemblr.scoring.metrics import scores
 
 MOST_POINTS = 2000

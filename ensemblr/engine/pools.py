@@ -1,0 +1,79 @@
+"""Hands tasks to worker processes, and yields their results as they finish."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+from typing import Any
+
+import cloudpickle
+import joblib
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.parallel import LokyBackend, get_active_backend
+
+import ensemblr.engine
+from ensemblr.engine.worker import Parcel, follow_parent, run_and_pack
+from ensemblr.errors import RunError, cause
+
+_inherited: dict[int, Callable[[], Any]] = {}  # forked workers find their tasks here
+
+
+def configured_jobs() -> int | None:
+    """The number of jobs that a surrounding `joblib.parallel_config` asks for."""
+    backend, jobs = get_active_backend()
+    return jobs or (None if isinstance(backend, LokyBackend) else backend.default_n_jobs)
+
+
+def on_workers(
+    todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int
+) -> Iterator[tuple[int, Any]]:
+    local = isinstance(get_active_backend()[0], LokyBackend)
+    can_fork = local and sys.platform == "linux" and ensemblr.engine.owns_the_process
+    try:
+        for position, packed in _forked(todo, jobs) if can_fork else _by_joblib(todo, jobs, local):
+            yield position, cloudpickle.loads(packed)
+    except Exception as error:
+        if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
+            raise RunError(f"The workers could not run a task ({cause(error)}).") from error
+        raise RunError(
+            "A worker process died: a learner crashed, or the machine ran out of memory. Try "
+            "fewer --jobs or fewer --learners. With --out, the same command carries on from here."
+        ) from error
+
+
+def _by_joblib(
+    todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int, local: bool
+) -> Iterable[tuple[int, bytes]]:
+    streams = get_active_backend()[0].supports_return_generator
+    parallel = joblib.Parallel(
+        jobs,
+        return_as="generator_unordered" if streams else "list",
+        batch_size=1,
+        **({"initializer": follow_parent, "initargs": (os.getpid(),)} if local else {}),
+    )
+    finished: Iterable[tuple[int, bytes]] = parallel(joblib.delayed(Parcel(*t))() for t in todo)
+    return finished
+
+
+def _forked(
+    todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int
+) -> Iterator[tuple[int, bytes]]:
+    """Forked workers start with the libraries and the data loaded, which saves seconds."""
+    _inherited.update(todo)
+    pool = ProcessPoolExecutor(
+        min(joblib.effective_n_jobs(jobs), len(todo)),
+        context=multiprocessing.get_context("fork"),
+        initializer=follow_parent,
+        initargs=(os.getpid(),),
+    )
+    try:
+        for future in as_completed([pool.submit(_run_inherited, position) for position, _ in todo]):
+            yield future.result()
+    finally:
+        pool.shutdown(kill_workers=True)
+        _inherited.clear()
+
+
+def _run_inherited(position: int) -> tuple[int, bytes]:
+    return position, run_and_pack(_inherited[position])

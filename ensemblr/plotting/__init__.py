@@ -1,0 +1,1 @@
+"""Figures fit for a journal, drawn from plain tables and arrays."""
