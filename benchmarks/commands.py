@@ -55,9 +55,8 @@ def shape(folder, arguments):
         print("{}: {:.1f} s, {:.0f} MB".format(title, *command(*words)), flush=True)
     seconds, loaded = cpu_seconds(lambda: ensemblr.load(model))
     loaded.predict(row := pd.read_csv(one))
-    print(
-        f"API: load {seconds:.2f} s, one row {1e3 * cpu_seconds(lambda: loaded.predict(row))[0]:.1f} ms"
-    )
+    one_row = cpu_seconds(lambda: loaded.predict(row))[0]
+    print(f"API: load {seconds:.2f} s, one row {1e3 * one_row:.1f} ms")
 
 
 if __name__ == "__main__":

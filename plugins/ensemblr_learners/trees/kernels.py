@@ -187,27 +187,27 @@ def _grow(
                 excess -= left_size * mean
                 gain = excess * excess / (left_size * (size - left_size)) if low < high else -1.0
             else:
-                kept = ONE if len(ranks) else feature
+                own = ONE if len(ranks) else feature
                 if len(ranks):
                     rows, ordered = lists[side, 0, start:end], lists[side, 1, start:end]
                     _sort(rows, ranks[feature], order[feature], marks, ordered)
-                row = lists[side, kept, start]
+                row = lists[side, own, start]
                 low = columns[feature, row]
-                if low == columns[feature, lists[side, kept, end - ONE]]:
+                if low == columns[feature, lists[side, own, end - ONE]]:
                     continue
                 gain, cut = -1.0, start + ONE
                 for position in range(start + ONE, end):
                     left_size += weight[row]
                     excess += total[row] - weight[row] * mean
-                    row = lists[side, kept, position]
+                    row = lists[side, own, position]
                     high = columns[feature, row]
                     offer = excess * excess / (left_size * (size - left_size))
                     offer = offer if low < high else -1.0
                     cut = position if offer > gain else cut
                     gain = offer if offer > gain else gain
                     low = high
-                low = columns[feature, lists[side, kept, cut - ONE]]
-                high = columns[feature, lists[side, kept, cut]]
+                low = columns[feature, lists[side, own, cut - ONE]]
+                high = columns[feature, lists[side, own, cut]]
                 threshold = low / 2 + high / 2
                 threshold = threshold if threshold < high else low
             better = gain > best_gain
