@@ -4,7 +4,8 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from itertools import islice
 from typing import Any
 
 import cloudpickle
@@ -61,15 +62,20 @@ def _forked(
 ) -> Iterator[tuple[int, bytes]]:
     """Forked workers start with the libraries and the data loaded, which saves seconds."""
     _inherited.update(todo)
+    workers = min(joblib.effective_n_jobs(jobs), len(todo))
     pool = ProcessPoolExecutor(
-        min(joblib.effective_n_jobs(jobs), len(todo)),
+        workers,
         context=multiprocessing.get_context("fork"),
         initializer=follow_parent,
         initargs=(os.getpid(),),
     )
+    unsent = (pool.submit(_run_inherited, position) for position, _ in todo)
+    sent: set[Future[tuple[int, bytes]]] = set()
     try:
-        for future in as_completed([pool.submit(_run_inherited, position) for position, _ in todo]):
-            yield future.result()
+        # No more than loky's queue holds: with a backlog, its thread crashes on Ctrl-C.
+        while sent := sent | set(islice(unsent, 2 * workers - len(sent))):
+            done, sent = wait(sent, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
     finally:
         pool.shutdown(kill_workers=True)
         _inherited.clear()
