@@ -15,14 +15,24 @@ from ensemblr_learners.distances import squared_distances
 
 def matern(A: Floats, B: Floats) -> tuple[Floats, Floats]:
     """The correlations of rows in units of the lengths, and −2 × their slope in distance²."""
-    reach = np.sqrt(5 * squared_distances(A, B))
-    decay = np.exp(-reach)
-    near = (1 + reach) * decay
-    return near + reach * reach * decay / 3, 5 / 3 * near
+    exponents = np.sqrt(squares := squared_distances(A, B), out=squares)
+    exponents *= -np.sqrt(5)
+    return _from_decays(exponents, np.exp(exponents))  # NumPy's exp is vectorised; Numba's is not
+
+
+@kernel()
+def _from_decays(exponents: Floats, decays: Floats) -> tuple[Floats, Floats]:
+    """Correlations and slopes, in the place of the arguments."""
+    for a in range(len(decays)):
+        for b in range(decays.shape[1]):
+            reach, decay = -exponents[a, b], decays[a, b]
+            near = (1 + reach) * decay
+            exponents[a, b], decays[a, b] = near + reach * reach * decay * (1 / 3), 5 / 3 * near
+    return exponents, decays
 
 
 def linear(A: Floats, B: Floats) -> Floats:
-    result: Floats = A @ B.T / A.shape[1]
+    result: Floats = (A / A.shape[1]) @ np.ascontiguousarray(B.T)
     return result
 
 
@@ -49,6 +59,11 @@ def covariance(A: Floats, B: Floats, lengths: Floats, variances: Floats) -> Floa
     return combine(terms, variances)
 
 
+@kernel()
 def combine(terms: tuple[Floats, Floats, Floats], variances: Floats) -> Floats:
-    result: Floats = variances[0] * terms[0] + variances[1] * terms[1] + variances[2] * terms[2] + 1
-    return result
+    (smooth, straight, steps), total = terms, np.empty(terms[0].shape)
+    u, v, w = variances[0], variances[1], variances[2]
+    for a in range(len(total)):
+        for b in range(total.shape[1]):
+            total[a, b] = u * smooth[a, b] + v * straight[a, b] + w * steps[a, b] + 1
+    return total

@@ -84,7 +84,10 @@ class ForestRegressor(ArrayRegressor):
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
     third = math.ceil(features / 3)
     if rows * features > 100_000:
-        return [{"mtry": third, "splitrule": "variance", "min_node_size": [5, 20]}]
+        # On a large table 400 more trees gain under 1%, and cost minutes and hundreds of MB.
+        trees = 100 if rows > 10_000 or rows * features > 1_000_000 else 500
+        fixed = {"mtry": third, "splitrule": "variance", "n_estimators": trees}
+        return [fixed | {"min_node_size": [5, 20]}]
     return [
         {"mtry": third, "splitrule": "variance", "min_node_size": [2, 5, 12]},
         {"mtry": features, "splitrule": "extratrees", "min_node_size": [2, 5, 12]},
