@@ -61,7 +61,8 @@ def covariance(A: Floats, B: Floats, lengths: Floats, variances: Floats) -> Floa
 
 @kernel()
 def combine(terms: tuple[Floats, Floats, Floats], variances: Floats) -> Floats:
-    (smooth, straight, steps), total = terms, np.empty(terms[0].shape)
+    smooth, straight, steps = terms
+    total = np.empty_like(smooth)
     u, v, w = variances[0], variances[1], variances[2]
     for a in range(len(total)):
         for b in range(total.shape[1]):
