@@ -42,8 +42,8 @@ class Runner:
         if self._saved and keys:
             saved = enumerate(map(self._saved.get, keys))
             results = {position: found for position, found in saved if found is not None}
-            if results:
-                _log.info("%s: reusing %d of %d saved tasks.", label, len(results), len(tasks))
+            if earlier := sum(keys[position] not in self._saved.written for position in results):
+                _log.info("%s: reusing %d of %d saved tasks.", label, earlier, len(tasks))
         todo = [(position, task) for position, task in enumerate(tasks) if position not in results]
         if self._jobs is None and cells >= WORTH_WORKERS_CELLS:
             self._jobs = configured_jobs() or -1

@@ -27,6 +27,7 @@ class _ArraysOnly(pickle.Unpickler):
 class SavedWork:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.written: set[str] = set()  # by this run
 
     def get(self, key: str) -> Any | None:
         """The saved result. None if it is absent or unreadable, and the task simply runs again."""
@@ -37,3 +38,4 @@ class SavedWork:
     def put(self, key: str, result: Any) -> None:
         with contextlib.suppress(pickle.PicklingError, AttributeError):  # a lambda as a setting
             write_atomically(self.folder / key, pickle.dumps(result, protocol=4))
+            self.written.add(key)

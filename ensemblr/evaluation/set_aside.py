@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.data import Feature, Samples, Schema, Table, read_table
+from ensemblr.data import Feature, Samples, Schema, Table
 from ensemblr.errors import InputError
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.protocol import outlier_rule
@@ -40,8 +40,8 @@ def set_aside(source: Source, samples: Samples, options: Options) -> tuple[Sampl
         test = TestSet("the hold-out", source.table, held.rows, held.X, held.y)
         notes.append(f"{len(held)} of {len(samples)} rows are held out for the test.")
         samples = _keep(samples, split.train, f"--holdout {run.holdout}")
-    elif run.test is not None:
-        test = _read_test(samples, options, notes)
+    elif source.test is not None:
+        test = _test_set(samples, source.test, notes)
     if run.protocol == "paper" and outlier_rule(run) == "iqr":
         kept = within_fences(samples.X, samples.y, categorical(samples))
         removed = np.delete(samples.rows, kept)
@@ -60,8 +60,7 @@ def _keep(samples: Samples, positions: Ints, reason: str) -> Samples:
     return samples.take(positions)
 
 
-def _read_test(samples: Samples, options: Options, notes: list[str]) -> TestSet:
-    table = read_table(options.run.test, options.read)
+def _test_set(samples: Samples, table: Table, notes: list[str]) -> TestSet:
     y = Schema((Feature(samples.target),)).encode(table).X[:, 0]
     rows = np.flatnonzero(~np.isnan(y))
     if not len(rows):

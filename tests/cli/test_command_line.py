@@ -138,6 +138,14 @@ def test_stdin_to_a_windows_code_page():
     assert text.count("?") == 1  # the Δ, and no rule or sign of ours
 
 
+def test_a_test_set_on_stdin_reaches_the_report(tmp_path):
+    simulated().to_csv(data := tmp_path / "data.csv", index=False)
+    arguments = ["evaluate", data, "--target", "y", *CHEAP, "--test", "-", "--out", tmp_path / "r"]
+    finished = python("-m", "ensemblr", *arguments, stdin=simulated()[:7].to_csv().encode())
+    assert finished.returncode == 0, finished.stderr
+    assert json.loads((tmp_path / "r" / "result.json").read_text())["test"]["rows"] == 7
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize("no_colour", ["", "1"])
 def test_a_terminal_gets_a_progress_bar_and_respects_no_color(no_colour):
