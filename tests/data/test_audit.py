@@ -84,6 +84,16 @@ def test_blocks_that_share_features_are_groups():
     assert audited(frame, group="C:O").likely_groups is None
 
 
+@pytest.mark.parametrize("decimals", [2, 0])
+def test_the_suggested_grouping_keeps_the_features(decimals):
+    feedstocks = np.random.default_rng(0).uniform(1, 500, (8, 3)).round(decimals).repeat(5, axis=0)
+    frame = measurements(**dict(zip("CHO", feedstocks.T, strict=True)), T=[3, 4, 5, 6, 7] * 8)
+    words = audited(frame).group_option.split()
+    options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
+    grouped = select(frame, **options)
+    assert (grouped.group_columns, grouped.schema.names) == ((*"CHO",), select(frame).schema.names)
+
+
 @pytest.mark.parametrize("name", ["Study", "source", "batch", "feedstock", "Sample ID"])
 def test_a_column_written_once_a_block_is_a_group(name):
     labels = [f"L{row}" if row % 4 == 0 else None for row in range(40)]

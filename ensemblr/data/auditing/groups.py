@@ -8,6 +8,7 @@ import numpy as np
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.auditing.findings import Finding, Scope
+from ensemblr.data.selecting.features import mere_labels
 from ensemblr.data.selecting.groups import filled_down, usual_spellings
 from ensemblr.data.selecting.identifiers import name_words, names_a_source
 from ensemblr.data.selecting.replicates import row_labels
@@ -104,7 +105,10 @@ def _by_shared_features(scope: Scope) -> Grouping | None:
     if not _repeats_enough(labels) or labels.max() + 1 > 0.9 * different_rows:
         return None
     evidence = f"The rows fall into {labels.max() + 1} blocks that share {quoted(columns, 6)}"
-    return Grouping(tuple(columns), labels, scope.table.names.as_option("group", columns), evidence)
+    option = scope.table.names.as_option("group", columns)
+    if not scope.roles.features and mere_labels(scope.table, columns, scope.rows):
+        option += " " + scope.table.names.as_option("features", scope.features)
+    return Grouping(tuple(columns), labels, option, evidence)
 
 
 def _matrix(scope: Scope, names: list[str]) -> Floats:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ensemblr.arrays import Ints
 from ensemblr.data.options import Selection
 from ensemblr.data.selecting.identifiers import why_no_feature
@@ -43,17 +45,25 @@ def find_roles(table: Table, selection: Selection) -> Roles:
     return roles
 
 
+def mere_labels(table: Table, group: list[str], rows: Ints) -> list[str]:
+    """The group columns that only name a group. Measurements that identify it, such as a
+    feedstock's composition, show themselves by their decimals, and remain features."""
+    numbers = [name for name in group if table.columns[name].kind == "number"]
+    measured = any(np.nansum(table.columns[name].values[rows] % 1) for name in numbers)
+    return [name for name in group if not (measured and name in numbers)]
+
+
 def usable_features(table: Table, roles: Roles, rows: Ints) -> tuple[list[str], dict[str, str]]:
     """The features, and the reason for each column that the user did not leave out themselves."""
     names = [name for name in roles.features or table.columns if name not in roles.drop]
-    reasons = {}
+    reasons, labels = {}, [*mere_labels(table, roles.group, rows), roles.fold]
     for name in names:
         if name == roles.target:
             reasons[name] = "the target" if roles.features else ""
         elif roles.features:
             if table.columns[name].empty[rows].all():
                 reasons[name] = "empty"
-        elif name in roles.group or name == roles.fold:
+        elif name in labels:
             reasons[name] = "decides the folds"
         elif why := why_no_feature(table, name, rows):
             reasons[name] = why
