@@ -1,6 +1,6 @@
 """How often 90% intervals hold the observed value, on rows that the model never saw.
 
-    python benchmarks/interval_coverage.py DATA_FOLDER [--repeats 1] [--seeds 1]
+    python -m benchmarks.interval_coverage DATA_FOLDER [--repeats 1] [--seeds 1]
 
 DATA_FOLDER holds cases/*.csv (target last) and hydrochar_hhv.csv.
 """
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import ensemblr
+from benchmarks.tables import split
 
 FEEDSTOCK = ["C", "H", "N", "O"]
 INPUTS = [*FEEDSTOCK, "water", "VM", "FC", "ash", "temp_C", "time_min"]
@@ -24,9 +25,7 @@ def covered(train, test, target, **options):
 
 
 def case_coverage(table, seed, options):
-    order = np.random.RandomState(seed).permutation(len(table))
-    train, test = np.split(order, [min(200, len(table) * 7 // 10)])
-    return covered(table.iloc[train], table.iloc[test], table.columns[-1], **options).mean()
+    return covered(*split(table, seed), table.columns[-1], **options).mean()
 
 
 def feedstock_coverage(table, seed, options):

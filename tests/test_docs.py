@@ -50,7 +50,7 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page):
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language == "python" and (file := re.match(r"# (\w+\.py)\n", block)):
             Path(file[1]).write_text(block)
-        elif language == "python" and block.startswith("import"):
+        elif language == "python" and block.startswith(("import", "from")):
             exec(block, {"__name__": "__main__"})
         for line in re.findall(r"(?:^|&& )ensemblr (.*)", block, re.MULTILINE) * (language == "sh"):
             finished = run_cli(*shortened(shlex.split(line, comments=True)))
