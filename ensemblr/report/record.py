@@ -100,7 +100,11 @@ def _hash_of(frame: pd.DataFrame) -> str:
     digest = hashlib.sha256()
     for name, column in frame.items():
         numeric = column.dtype.kind == "f"
-        cells = column.to_numpy("<f8").tobytes() if numeric else column.to_json().encode()
+        cells = (
+            column.to_numpy("<f8").tobytes()
+            if numeric
+            else column.to_json(date_format="iso").encode()
+        )
         digest.update(f"{name!r}{len(cells)}".encode() + cells)
     return digest.hexdigest()
 
