@@ -20,7 +20,6 @@ def cpu_seconds(work):
 
 def command(*arguments, module="ensemblr", **environment):
     """Wall seconds of a Python process, and the peak megabytes of it and its workers (Linux)."""
-
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
         [sys.executable, *(["-m", module] if module else []), *map(str, arguments)],
@@ -30,7 +29,8 @@ def command(*arguments, module="ensemblr", **environment):
     )
     while True:
         try:
-            code = process.wait(0.1)
+            # Reading the memory takes a share of a core, so a long run is read less often.
+            code = process.wait(min(1.0, 0.1 + (time.perf_counter() - start) / 20))
             break
         except psutil.TimeoutExpired:
             with contextlib.suppress(psutil.Error):
