@@ -5,7 +5,6 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
@@ -14,13 +13,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ensemblr.display.document import printable
-from ensemblr.files import write_atomically
 
 # Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "#666666"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")  # a second cue, for print in grey
-ONE_COLUMN, TWO_COLUMNS = 3.5, 7.0  # inches
+TWO_COLUMNS = 7.0  # inches
 DPI = 300
 
 _STYLE: dict[Any, Any] = {
@@ -109,12 +107,3 @@ def figure_files(figure: Figure) -> dict[str, bytes]:
     # Laying out takes longer than drawing, and every further pass would shift things a little.
     figure.set_layout_engine("none")
     return files | {"png": figure_bytes(figure, "png")}
-
-
-def save_figure(figure: Figure, stem: Path) -> list[Path]:
-    """Write `stem`.svg and `stem`.png, and return their paths."""
-    paths = []
-    for format, content in figure_files(figure).items():
-        paths.append(stem.with_name(f"{stem.name}.{format}"))
-        write_atomically(paths[-1], content)
-    return paths
