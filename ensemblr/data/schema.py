@@ -1,5 +1,6 @@
 """The inputs that a model expects, and new rows put into that form."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -13,12 +14,15 @@ from ensemblr.data.cells.column import Column, Kind
 from ensemblr.data.cells.dates import date_text
 from ensemblr.data.limits import MAX_LEVELS
 from ensemblr.data.names import NameIndex, folded, without_unit
+from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.reader import read_table
 from ensemblr.data.table import Table
 from ensemblr.data.wording import option, quoted, shown
 from ensemblr.errors import InputError
 
 UNSEEN = -1.0
+FACTOR_LEVELS = 10
+_IN_PANDAS = "Correct the cell, use pandas.to_numeric, or give the column astype('category')"
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,19 @@ class Schema:
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
-        """Every column of a DataFrame as a feature."""
-        table = read_table(frame)
+        """Every column of a DataFrame as a feature, for a caller who has no reading options."""
+        table, factors = read_table(frame), []
+        for name in table.columns:
+            if problem := table.problem(name, remedy=_IN_PANDAS):
+                # 3, 4, 5 and 'rotary', each many times over, are levels and not measurements.
+                text = table.cells[name].text if name in table.cells else None
+                if text is None or len(text.unique()) > min(FACTOR_LEVELS, len(table) / 3):
+                    raise InputError(problem)
+                factors.append(name)
+        if factors:
+            notice = f"Read as categories, being a few numbers and words: {quoted(factors)}."
+            warnings.warn(notice, stacklevel=2)
+            table = read_table(frame, ReadOptions(text=factors))
         rows = np.arange(len(table))
         return cls(tuple(describe_feature(table, name, rows)[0] for name in table.columns))
 

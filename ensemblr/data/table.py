@@ -75,8 +75,10 @@ class Table:
     def rows_named(self, positions: Ints | Bools) -> str:
         return row_list(self.row_numbers[positions])
 
-    def problem(self, name: str, rows: Ints | None = None, column: Column | None = None) -> str:
-        """What is wrong with a column's cells in these rows, or ''."""
+    def problem(
+        self, name: str, rows: Ints | None = None, column: Column | None = None, remedy: str = ""
+    ) -> str:
+        """What is wrong with a column's cells in these rows, or ''. `remedy` replaces the usual."""
         for problem in (column or self.columns[name]).problems:
             bad = np.flatnonzero(problem.cells) if rows is None else rows[problem.cells[rows]]
             if bad.size:
@@ -84,7 +86,7 @@ class Table:
                 others = f" The same goes for {self.rows_named(bad[1:])}." if bad.size > 1 else ""
                 return (
                     f"{self.name}, row {self.row_numbers[bad[0]]}, column {shown(name)}: "
-                    f"{shown(cell)} {problem.cause}.{others} {problem.remedy}."
+                    f"{shown(cell)} {problem.cause}.{others} {remedy or problem.remedy}."
                 )
         return ""
 

@@ -53,3 +53,14 @@ def test_a_failed_learner_is_named_and_left_out():
     model = EnsembleRegressor(["linear", ensemblr.Learner("flaky", Flaky())], folds=4)
     with pytest.warns(RuntimeWarning, match="flaky failed"):
         assert model.fit(*untidy(40)).weights_ == {"linear": 1}
+
+
+def test_a_factor_of_numerals_and_a_word_is_a_category_but_a_measurement_with_a_typo_is_not():
+    X, y = untidy()
+    engine = np.resize(["3", "4", "6", "4", "rotary"], len(X))
+    X, y = X.assign(engine=engine), y + 50 * (engine == "rotary")
+    with pytest.warns(UserWarning, match="categories.*'engine'"):
+        assert clone(CHEAP).fit(X[:45], y[:45]).score(X[45:], y[45:]) > 0.9
+    X["x1"] = ["1.o", *X["x1"].astype(str)[1:]]
+    with pytest.raises(ensemblr.InputError, match=r"row 1, column 'x1': '1\.o'.*astype"):
+        clone(CHEAP).fit(X, y)
