@@ -62,14 +62,11 @@ class Schema:
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
         """Every column of a DataFrame as a feature, for a caller who has no reading options."""
-        table, factors = read_table(frame), []
+        table = read_table(frame)
+        factors = [name for name in table.cells if _is_factor(table, name)]
         for name in table.columns:
-            if problem := table.problem(name, remedy=_IN_PANDAS):
-                # 3, 4, 5 and 'rotary', each many times over, are levels and not measurements.
-                text = table.cells[name].text if name in table.cells else None
-                if text is None or len(text.unique()) > min(FACTOR_LEVELS, len(table) / 3):
-                    raise InputError(problem)
-                factors.append(name)
+            if name not in factors and (problem := table.problem(name, remedy=_IN_PANDAS)):
+                raise InputError(problem)
         if factors:
             notice = f"Read as categories, being a few numbers and words: {quoted(factors)}."
             warnings.warn(notice, stacklevel=2)
@@ -149,6 +146,12 @@ def describe_feature(table: Table, name: str, rows: Ints) -> tuple[Feature, Floa
             f"{MAX_LEVELS:,}. Leave it out with {option('drop', name)}."
         )
     return Feature(name, "category", tuple(column.levels[int(code)] for code in present)), values
+
+
+def _is_factor(table: Table, name: str) -> bool:
+    """3, 4, 5 and 'rotary', each many times over, are levels and not measurements."""
+    most = min(FACTOR_LEVELS, len(table) / 3)
+    return bool(table.problem(name)) and len(table.cells[name].text.unique()) <= most
 
 
 def _saved_feature(saved: Mapping[str, Any]) -> Feature:

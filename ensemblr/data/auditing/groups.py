@@ -8,6 +8,7 @@ import numpy as np
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.auditing.findings import Finding, Scope
+from ensemblr.data.cells.column import has_decimals
 from ensemblr.data.selecting.features import mere_labels
 from ensemblr.data.selecting.groups import filled_down, usual_spellings
 from ensemblr.data.selecting.identifiers import name_words, names_a_source
@@ -56,7 +57,7 @@ def _repeats_enough(labels: Ints) -> bool:
 
 def _by_label(scope: Scope, name: str) -> Grouping | None:
     table = scope.table
-    if scope.distinct[name] > 0.75 * len(scope.rows) or np.nansum(scope.values(name) % 1):
+    if scope.distinct[name] > 0.75 * len(scope.rows) or has_decimals(scope.values(name)):
         return None
     column = table.labels(name)
     has_blanks = np.isnan(column.values[scope.rows]).any()

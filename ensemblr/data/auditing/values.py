@@ -8,7 +8,7 @@ import numpy as np
 
 from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Finding, Scope, quantile
-from ensemblr.data.cells.column import Bools, number_text
+from ensemblr.data.cells.column import Bools, has_decimals, number_text
 from ensemblr.data.wording import counted, option, quoted, shown
 from ensemblr.errors import listed
 
@@ -45,7 +45,7 @@ def missing_codes(scope: Scope) -> dict[float, list[str]]:
             rest = ordered[ordered != code]
             gap = max(rest[0] - code, code - rest[-1])
             # -1 among 0, 1, 2 is a level; among 3.4 and 12.9 it is a code.
-            only_negative = code < 0 <= rest[0] and (code < -9 or (rest % 1).any())
+            only_negative = code < 0 <= rest[0] and (code < -9 or has_decimals(rest))
             repeated = len(ordered) - len(rest) > 1
             if gap > rest[-1] - rest[0] or (only_negative and (nines or repeated)):
                 codes.setdefault(code, []).append(name)

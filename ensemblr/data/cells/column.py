@@ -85,6 +85,11 @@ def distinct(text: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
+def has_decimals(values: Floats) -> bool:
+    """Whether any value is not whole. Labels and counts are whole; measurements seldom are."""
+    return bool(np.nansum(values % 1))
+
+
 def number_text(value: float) -> str:
     """A number as a spreadsheet shows it, without losing a digit."""
     return "" if value != value else repr(float(value)).removesuffix(".0")

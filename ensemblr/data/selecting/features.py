@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ensemblr.arrays import Ints
+from ensemblr.data.cells.column import has_decimals
 from ensemblr.data.options import Selection
 from ensemblr.data.selecting.identifiers import why_no_feature
 from ensemblr.data.table import Table
@@ -49,7 +48,7 @@ def mere_labels(table: Table, group: list[str], rows: Ints) -> list[str]:
     """The group columns that only name a group. Measurements that identify it, such as a
     feedstock's composition, show themselves by their decimals, and remain features."""
     numbers = [name for name in group if table.columns[name].kind == "number"]
-    measured = any(np.nansum(table.columns[name].values[rows] % 1) for name in numbers)
+    measured = any(has_decimals(table.columns[name].values[rows]) for name in numbers)
     return [name for name in group if not (measured and name in numbers)]
 
 

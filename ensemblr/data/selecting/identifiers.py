@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.data.cells.column import has_decimals
 from ensemblr.data.table import Table
 
 _COUNTED = (
@@ -41,7 +42,7 @@ def counts_rows(values: Floats) -> bool:
 def names_a_source(table: Table, name: str) -> bool:
     column, words = table.columns[name], name_words(name)
     if column.kind == "number" and not column.problems:
-        whole = not np.nansum(column.values % 1)
+        whole = not has_decimals(column.values)
         return whole and " " not in words.removesuffix(" id") and bool(_SOURCE.fullmatch(words))
     if column.kind == "date":
         return False
@@ -66,7 +67,7 @@ def why_no_feature(table: Table, name: str, rows: Ints) -> str:
     values = values[~np.isnan(values)]
     if column.kind == "category":
         return "remarks" if _REMARK.fullmatch(words) else _why_not_labels(words, values, len(rows))
-    if column.kind == "date" or (values % 1).any() or not len(values):
+    if column.kind == "date" or has_decimals(values) or not len(values):
         return ""
     return _why_not_whole_numbers(words, values, len(table))
 
