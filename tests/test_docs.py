@@ -29,17 +29,16 @@ def readers_folder(tmp_path, monkeypatch):
     waste(252).to_csv("msw.csv", index=False)
     monkeypatch.setattr("ensemblr_datasets.heating_value._local_copy", lambda: "msw.csv")
     labels = {"study": [f"s{n // 5}" for n in range(60)], "agent": ["air", "steam"] * 30}
-    labels |= {"date": pd.date_range("2024", periods=60), "fold": [1, 2, 3] * 20}
+    labels |= {"date": pd.date_range("2024", periods=60)}
     samples = pd.concat([pd.DataFrame(labels), waste(60)], axis=1)
-    for name in ("samples.xlsx", "runs.xlsx", "new.xlsx"):
+    for name in ("samples.xlsx", "runs.xlsx"):
         samples.to_excel(name, index=False)
 
 
 def shortened(words):
     if words[0] not in ("evaluate", "fit", "study"):
         return words
-    own_folds = {"--fold-column", "loo"} & set(words)
-    cuts = ["--jobs", "1", "--repeats", "1", *([] if own_folds else ["--folds", "3"])]
+    cuts = ["--jobs", "1", "--repeats", "1", *([] if "loo" in words else ["--folds", "3"])]
     return words + cuts + (["--budget", "6"] if "--budget" in words else [])
 
 

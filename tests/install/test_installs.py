@@ -36,11 +36,14 @@ class Environment:
     def install(self, *what):
         run("uv", "pip", "install", "--compile-bytecode", "--python", self.bin / "python", *what)
 
+    def uninstall(self, name):
+        run("uv", "pip", "uninstall", "--python", self.bin / "python", name)
+
     def ensemblr(self, *arguments, **environment):
         return run(self.bin / "ensemblr", *arguments, cwd=self.folder, **environment)
 
-    def prediction(self, model, *options):
-        output = self.ensemblr("predict", model, *SAMPLE, *options)
+    def prediction(self, model):
+        output = self.ensemblr("predict", model, *SAMPLE)
         return float(next(csv.DictReader(io.StringIO(output)))["prediction"])
 
 
@@ -93,9 +96,10 @@ def test_every_learner_saved_under_the_lowest_libraries_opens_under_the_newest(l
     assert "SHAP" in lowest.ensemblr("explain", model, "--data", "dataset-ab", "--shap-rows", "3")
 
 
-def test_a_generated_plugin_from_its_package_to_a_prediction(newest):
+def test_a_generated_plugin_from_its_package_to_a_prediction(newest, request):
     newest.ensemblr("plugin", "new", "huber")
     newest.install(newest.folder / "ensemblr-huber", "pytest")
+    request.addfinalizer(lambda: newest.uninstall("ensemblr-huber"))  # other tests share it
     run(newest.bin / "pytest", cwd=newest.folder / "ensemblr-huber")
     assert "all passed" in newest.ensemblr("plugin", "check", "huber")
     options = ["dataset-ab", "--learners", "huber,knn", *SMALL, "--jobs", "2"]
@@ -113,4 +117,4 @@ def test_a_read_only_install_with_no_home_to_write_in(newest):
     output = newest.ensemblr("evaluate", "dataset-a", *SMALL, "--format", "json", **nowhere)
     result = json.loads(output)
     assert {"rf", "ann", "hyfis", "knn"} <= {model["name"] for model in result["models"]}
-    assert result["failed"] == []
+    assert (len(result["models"]), result["failed"]) == (20, [])
