@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ensemblr import Job
-from ensemblr.resampling.plans import Plan
-from ensemblr.resampling.splitter import Splitter
-from ensemblr.scoring.comparison import LEVEL, FoldErrors
+from ensemblr.evaluation.fold_errors import FoldErrors
+from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.evaluation.resampling.splitter import Splitter
+from ensemblr.evaluation.statistics import LEVEL
 from ensemblr_learners.base import fast_path
 from ensemblr_learners.knn import NeighboursRegressor
 from ensemblr_learners.linear import RidgeRegressor
@@ -30,7 +31,9 @@ def finds_a_winner(estimator, rows, repeats, seed):
     squares = {}
     for name, own in zip("ab", X.T[:, :, None], strict=True):
         jobs = [Job(own[train], y[train], own[test], 0) for train, test in plan.outer]
-        squares[name] = (np.hstack(fast_path(estimator, [{}], jobs))[0] - y[plan.cell_rows]) ** 2
+        squares[name] = (
+            np.hstack(fast_path(estimator, [{}], jobs))[0] - y[plan.held_out_rows]
+        ) ** 2
     return FoldErrors(plan, squares).compare([("a", "b")])[0][1] < LEVEL
 
 

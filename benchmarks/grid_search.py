@@ -24,7 +24,7 @@ import ensemblr
 from benchmarks.timing import cpu_seconds
 from ensemblr.evaluation.entrants import choose_entrants
 from ensemblr.evaluation.options import RunOptions
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 from ensemblr_learners.trees.tuned_boosting import SMABoostingRegressor
 
 MSE = "neg_mean_squared_error"

@@ -23,25 +23,25 @@ if TYPE_CHECKING:
     from ensemblr.api.using import save as save
     from ensemblr.arrays import Floats as Floats
     from ensemblr.arrays import Ints as Ints
-    from ensemblr.authoring.checkup import plugin_check as plugin_check
-    from ensemblr.authoring.scaffold import plugin_new as plugin_new
-    from ensemblr.contract.dataset import Dataset as Dataset
-    from ensemblr.contract.hooks import hookimpl as hookimpl
-    from ensemblr.contract.learner import Job as Job
-    from ensemblr.contract.learner import Learner as Learner
-    from ensemblr.contract.learner import Recipe as Recipe
-    from ensemblr.contract.search import Proposals as Proposals
-    from ensemblr.contract.search import Search as Search
-    from ensemblr.contract.search import best_trial as best_trial
-    from ensemblr.contract.search import run_search as run_search
-    from ensemblr.contract.space import Candidate as Candidate
-    from ensemblr.contract.space import Range as Range
-    from ensemblr.contract.space import Space as Space
     from ensemblr.errors import InputError as InputError
     from ensemblr.errors import RunError as RunError
+    from ensemblr.evaluation.result import Result as Result
     from ensemblr.model.model import Model as Model
     from ensemblr.model.regressor import EnsembleRegressor as EnsembleRegressor
-    from ensemblr.results.result import Result as Result
+    from ensemblr.plugin.checkup import plugin_check as plugin_check
+    from ensemblr.plugin.dataset import Dataset as Dataset
+    from ensemblr.plugin.hooks import hookimpl as hookimpl
+    from ensemblr.plugin.learner import Job as Job
+    from ensemblr.plugin.learner import Learner as Learner
+    from ensemblr.plugin.learner import Recipe as Recipe
+    from ensemblr.plugin.scaffold import plugin_new as plugin_new
+    from ensemblr.plugin.search import Proposals as Proposals
+    from ensemblr.plugin.search import Search as Search
+    from ensemblr.plugin.search import best_trial as best_trial
+    from ensemblr.plugin.search import run_search as run_search
+    from ensemblr.plugin.space import Candidate as Candidate
+    from ensemblr.plugin.space import Range as Range
+    from ensemblr.plugin.space import Space as Space
 
 # Imported on first use, so that `ensemblr --help` loads neither pandas nor scikit-learn.
 _PUBLIC = {
@@ -51,15 +51,15 @@ _PUBLIC = {
     "api.studies": ["study_samples", "study_sizes", "study_tuners"],
     "api.using": ["fit", "load", "predict", "save"],
     "arrays": ["Floats", "Ints"],
-    "authoring.checkup": ["plugin_check"],
-    "authoring.scaffold": ["plugin_new"],
-    "contract.dataset": ["Dataset"],
-    "contract.hooks": ["hookimpl"],
-    "contract.learner": ["Job", "Learner", "Recipe"],
-    "contract.search": ["Proposals", "Search", "best_trial", "run_search"],
-    "contract.space": ["Candidate", "Range", "Space"],
+    "plugin.checkup": ["plugin_check"],
+    "plugin.scaffold": ["plugin_new"],
+    "plugin.dataset": ["Dataset"],
+    "plugin.hooks": ["hookimpl"],
+    "plugin.learner": ["Job", "Learner", "Recipe"],
+    "plugin.search": ["Proposals", "Search", "best_trial", "run_search"],
+    "plugin.space": ["Candidate", "Range", "Space"],
     "errors": ["InputError", "RunError"],
-    "results.result": ["Result"],
+    "evaluation.result": ["Result"],
     "model.model": ["Model"],
     "model.regressor": ["EnsembleRegressor"],
 }

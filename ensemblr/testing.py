@@ -1,8 +1,8 @@
 """For a plugin's own tests."""
 
-from ensemblr.authoring.checkup import plugin_check
-from ensemblr.contract.learner import Learner
-from ensemblr.registry import PluginFiles
+from ensemblr.plugin.checkup import plugin_check
+from ensemblr.plugin.learner import Learner
+from ensemblr.plugin.registry import PluginFiles
 
 
 def check_learner(learner: Learner | str, plugin: PluginFiles = None) -> None:

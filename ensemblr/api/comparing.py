@@ -5,12 +5,12 @@ from typing import Any
 
 from ensemblr.api.reporting import run_and_report
 from ensemblr.evaluation.evaluate import evaluate_source
+from ensemblr.evaluation.inspection import Inspection
 from ensemblr.evaluation.options import Options, RunOptions
+from ensemblr.evaluation.result import Result
 from ensemblr.evaluation.source import Data, Source
-from ensemblr.registry import PluginFiles, Registry
-from ensemblr.results.inspection import Inspection
-from ensemblr.results.listing import Listing, list_datasets, list_learners
-from ensemblr.results.result import Result
+from ensemblr.plugin.listing import Listing, list_datasets, list_learners
+from ensemblr.plugin.registry import PluginFiles, Registry
 
 
 def evaluate(data: Data, target: str | None = None, **keywords: Any) -> Result:

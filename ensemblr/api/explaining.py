@@ -15,14 +15,14 @@ from ensemblr.engine.worker import on_one_thread
 from ensemblr.errors import InputError, import_extra
 from ensemblr.evaluation.options import Options, RunOptions, check_whole
 from ensemblr.evaluation.source import Data, Source, labelled
-from ensemblr.explaining.explanation import Explanation
-from ensemblr.explaining.findings import find
 from ensemblr.model.bounds import GivenBounds, read_bounds
+from ensemblr.model.explain.explanation import Explanation
+from ensemblr.model.explain.findings import find
 from ensemblr.model.model import Model
-from ensemblr.registry import PluginFiles, Registry
+from ensemblr.plugin.registry import PluginFiles, Registry
 
 if TYPE_CHECKING:
-    from ensemblr.serving.server import Server
+    from ensemblr.model.serve.server import Server
 
 _log = logging.getLogger("ensemblr")
 
@@ -84,8 +84,8 @@ def serve(
     """
     for module in ("fastapi", "uvicorn", "python_multipart"):
         import_extra(module, "serve")
-    from ensemblr.serving.app import build_app
-    from ensemblr.serving.server import Server
+    from ensemblr.model.serve.app import build_app
+    from ensemblr.model.serve.server import Server
 
     if not (isinstance(max_upload, Real) and 0 < max_upload <= 1000):
         raise InputError(

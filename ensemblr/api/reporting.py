@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ensemblr.engine.runner import Runner, open_runner
 from ensemblr.errors import InputError
 from ensemblr.evaluation.options import Options
+from ensemblr.evaluation.result import Result
 from ensemblr.evaluation.set_aside import set_aside
 from ensemblr.evaluation.source import Data, Source
-from ensemblr.results.result import Result
 from ensemblr.studies.study import Study
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from ensemblr.api.reporting import run_and_report
 from ensemblr.errors import InputError
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.source import Data, Source
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 from ensemblr.studies import REFUSED
 from ensemblr.studies.samples import Fractions, SamplesStudy, read_fractions, run_samples
 from ensemblr.studies.sizes import SizesStudy, run_sizes

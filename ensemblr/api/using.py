@@ -14,14 +14,14 @@ from ensemblr.engine.runner import open_runner
 from ensemblr.errors import InputError, listed, unknown
 from ensemblr.evaluation.evaluate import evaluate_source
 from ensemblr.evaluation.options import Options
+from ensemblr.evaluation.result import Result
 from ensemblr.evaluation.source import Data, Source
 from ensemblr.model.bounds import GivenBounds, read_bounds
 from ensemblr.model.building import model_of, with_effects
 from ensemblr.model.file import read_model
 from ensemblr.model.model import Model, NewRows
 from ensemblr.model.saving import SavedModel, check_destination, save_model
-from ensemblr.registry import PluginFiles, Registry
-from ensemblr.results.result import Result
+from ensemblr.plugin.registry import PluginFiles, Registry
 
 _AFTER_EVALUATION = {"jobs", "scheduler", "plugin", "overwrite"}
 

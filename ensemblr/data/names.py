@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from ensemblr.data.options import as_strings
-from ensemblr.data.wording import option, quoted
+from ensemblr.display.phrases import option, quoted
 from ensemblr.errors import InputError, unknown
 
 _INVISIBLE = re.compile("[\u200b\ufeff\u00ad\0]|\x1b\\[[0-9;]*m")

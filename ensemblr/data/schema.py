@@ -17,7 +17,7 @@ from ensemblr.data.names import NameIndex, folded, without_unit
 from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.reader import read_table
 from ensemblr.data.table import Table
-from ensemblr.data.wording import option, quoted, shown
+from ensemblr.display.phrases import option, quoted, shown
 from ensemblr.errors import InputError
 
 UNSEEN = -1.0

@@ -12,7 +12,7 @@ from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, Kind
 from ensemblr.data.cells.dates import as_moments
 from ensemblr.data.cells.kinds import as_cells, as_labels, understand_as
 from ensemblr.data.names import NameIndex
-from ensemblr.data.wording import row_list, shown
+from ensemblr.display.phrases import row_list, shown
 from ensemblr.errors import InputError
 
 

@@ -7,14 +7,14 @@ from typing import Any
 import joblib
 
 from ensemblr.arrays import Floats
-from ensemblr.contract.search import Search, Trial
-from ensemblr.contract.space import Candidate, Space
 from ensemblr.engine.fingerprint import fingerprint
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.merging import Merger
 from ensemblr.engine.runner import Runner
-from ensemblr.engine.tasks import Outcomes, Wanted, Workbench
-from ensemblr.resampling.splitter import Split
+from ensemblr.engine.workbench import Outcomes, Wanted, Workbench
+from ensemblr.evaluation.resampling.splitter import Split
+from ensemblr.plugin.search import Search, Trial
+from ensemblr.plugin.space import Candidate, Space
 
 BATCH_CELLS = 200_000  # a batch's training sets hold about this many cells, times its candidates
 FEWEST_BATCHES = 16  # enough to share among workers, and to resume from

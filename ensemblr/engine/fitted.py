@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.contract.space import Candidate
-from ensemblr.engine.estimators import predict_with
-from ensemblr.preprocessing.pipeline import Preprocessor
+from ensemblr.engine.preprocessing.pipeline import Preprocessor
+from ensemblr.plugin.plain_loop import predict_with
+from ensemblr.plugin.space import Candidate
 
 
 @dataclass(frozen=True)

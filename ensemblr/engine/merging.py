@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.contract.space import Candidate, candidate_key, distinct
-from ensemblr.engine.tasks import Wanted
-from ensemblr.resampling.splitter import Split
+from ensemblr.engine.workbench import Wanted
+from ensemblr.evaluation.resampling.splitter import Split
+from ensemblr.plugin.space import Candidate, candidate_key, distinct
 
 
 class Merger:

@@ -11,7 +11,7 @@ import joblib
 from ensemblr.engine.pools import configured_jobs, on_workers
 from ensemblr.engine.progress import progress_bar
 from ensemblr.engine.saved_work import SavedWork
-from ensemblr.engine.tasks import Outcomes
+from ensemblr.engine.workbench import Outcomes
 from ensemblr.engine.worker import on_one_thread
 from ensemblr.errors import InputError, import_extra
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.contract.search import Trial, best_trial
-from ensemblr.contract.space import Candidate
 from ensemblr.engine.engine import Engine
 from ensemblr.evaluation.entrants import Entrant
 from ensemblr.evaluation.held_out import Choices, CrossValidation
 from ensemblr.evaluation.protocol import Protocol
-from ensemblr.resampling.plans import Plan
-from ensemblr.resampling.splitter import Split, Splitter
+from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.evaluation.resampling.splitter import Split, Splitter
+from ensemblr.plugin.search import Trial, best_trial
+from ensemblr.plugin.space import Candidate
 
 Offered = dict[str, list[Candidate]]
 
@@ -50,7 +50,7 @@ def cross_validate(
     for name, found in tables.items():
         outer, rest = found[: len(plan.outer)], iter(found[len(plan.outer) :])
         table = np.hstack(outer)[: len(offered[name])]
-        rmse = final.add(name, offered[name], table, plan.cell_repeats)
+        rmse = final.add(name, offered[name], table, plan.held_out_repeats)
         trials.setdefault(name, list(zip(offered[name], rmse.tolist(), strict=True)))
         chosen = []
         for choices, own, splits, held_out in zip(

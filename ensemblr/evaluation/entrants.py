@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ensemblr.contract.learner import Learner
-from ensemblr.contract.search import Search
-from ensemblr.contract.space import Candidate, Space, distinct
 from ensemblr.errors import InputError, cause, unknown
 from ensemblr.evaluation.options import RunOptions, check_whole
-from ensemblr.registry import Registry
+from ensemblr.plugin.learner import Learner
+from ensemblr.plugin.registry import Registry
+from ensemblr.plugin.search import Search
+from ensemblr.plugin.space import Candidate, Space, distinct
 from ensemblr.seeds import seed_for
 
 PAPER_CANDIDATES = 10
@@ -68,7 +68,11 @@ def _learners(
     skipped = {}
     if asked is None:
         paper = options.protocol == "paper"
-        usual = [each for each in installed.values() if (each.paper if paper else each.default)]
+        usual = [
+            each
+            for each in installed.values()
+            if (each.paper if paper else each.runs_by_default(*shape))
+        ]
         skipped = {each.name: why for each in usual if (why := _impractical(each, *shape))}
         chosen = [each for each in usual if each.name not in skipped]
     else:

@@ -14,7 +14,7 @@ from ensemblr.evaluation.outcome import Outcome
 from ensemblr.evaluation.run import Run
 from ensemblr.evaluation.set_aside import TestSet, set_aside
 from ensemblr.evaluation.source import Source
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 
 
 def evaluate_source(
@@ -29,7 +29,7 @@ def evaluate_source(
     formulas = read_formulas(options.run.formula, run.entrants)
     final_fit = {f.name: f.predict(source.table, samples.rows, samples.target) for f in formulas}
     on_test = {f.name: f.predict(test.table, test.rows, samples.target) for f in formulas if test}
-    from_formulas = {name: values[run.plan.cell_rows] for name, values in final_fit.items()}
+    from_formulas = {name: values[run.plan.held_out_rows] for name, values in final_fit.items()}
     audited = audit(source.table, samples, source.selection)
 
     cv = run.cross_validate(nested=run.protocol.name == "nested")

@@ -6,10 +6,10 @@ import numpy as np
 
 from ensemblr.data import Audit
 from ensemblr.engine.engine import Engine
+from ensemblr.evaluation.ensembles import Blend
 from ensemblr.evaluation.held_out import CrossValidation
 from ensemblr.evaluation.run import Run
-from ensemblr.scoring.metrics import scores
-from ensemblr.stacking.blends import Blend
+from ensemblr.task.metrics import scores
 
 
 @dataclass(frozen=True)

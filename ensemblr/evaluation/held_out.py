@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.contract.search import Trial
-from ensemblr.contract.space import Candidate
-from ensemblr.resampling.plans import Plan
-from ensemblr.scoring.metrics import rmse_of_rows
-from ensemblr.stacking.blends import Blend, top_k_blends
+from ensemblr.evaluation.ensembles import Blend, top_k_blends
+from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.plugin.search import Trial
+from ensemblr.plugin.space import Candidate
+from ensemblr.task.metrics import rmse_of_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,12 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ensemblr.contract.learner import Learner
 from ensemblr.data import ReadOptions, Selection
 from ensemblr.data.options import check_choice
 from ensemblr.errors import InputError, unknown
-from ensemblr.registry import PluginFiles
-from ensemblr.stacking.stackers import STACKERS
+from ensemblr.evaluation.stackers import STACKERS
+from ensemblr.plugin.learner import Learner
+from ensemblr.plugin.registry import PluginFiles
 
 
 @dataclass(frozen=True, eq=False)

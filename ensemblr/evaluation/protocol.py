@@ -10,8 +10,8 @@ from ensemblr.arrays import Ints
 from ensemblr.data import Samples
 from ensemblr.errors import InputError
 from ensemblr.evaluation.options import RunOptions, check_whole
-from ensemblr.resampling.plans import Plan
-from ensemblr.resampling.splitter import Splitter
+from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.evaluation.resampling.splitter import Splitter
 
 PAPER_REPEATS = 100
 MOST_FOLD_ROWS = 50_000_000  # folds × repeats × rows; the plan alone takes 8 bytes for each

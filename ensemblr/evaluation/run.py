@@ -8,18 +8,18 @@ from ensemblr.arrays import Floats
 from ensemblr.data import Samples
 from ensemblr.engine.engine import Engine
 from ensemblr.engine.fitted import FittedLearner
+from ensemblr.engine.preprocessing.pipeline import Pipeline
 from ensemblr.engine.runner import Runner
-from ensemblr.engine.tasks import Workbench
+from ensemblr.engine.workbench import Workbench
 from ensemblr.errors import InputError, RunError
 from ensemblr.evaluation.cross_validation import cross_validate
+from ensemblr.evaluation.ensembles import Blend
 from ensemblr.evaluation.entrants import choose_entrants
 from ensemblr.evaluation.held_out import CrossValidation
 from ensemblr.evaluation.options import RunOptions
 from ensemblr.evaluation.protocol import settle
-from ensemblr.preprocessing.pipeline import Pipeline
-from ensemblr.registry import Registry
-from ensemblr.resampling.splitter import Split
-from ensemblr.stacking.blends import Blend
+from ensemblr.evaluation.resampling.splitter import Split
+from ensemblr.plugin.registry import Registry
 
 
 class Run:

@@ -6,13 +6,13 @@ import numpy as np
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data import Feature, Samples, Schema, Table
+from ensemblr.engine.preprocessing.outliers import within_fences
 from ensemblr.errors import InputError
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.protocol import outlier_rule
+from ensemblr.evaluation.resampling.splitter import Splitter
 from ensemblr.evaluation.run import categorical
 from ensemblr.evaluation.source import Source
-from ensemblr.preprocessing.outliers import within_fences
-from ensemblr.resampling.splitter import Splitter
 
 FEWEST_ROWS = 5
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ensemblr.data import Samples, Selection, Table, read_table, select_samples
 from ensemblr.errors import InputError, unknown
 from ensemblr.evaluation.options import Options
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 
 Data: TypeAlias = str | Path | pd.DataFrame
 

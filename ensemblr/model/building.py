@@ -10,21 +10,21 @@ from ensemblr import __version__
 from ensemblr.arrays import Floats
 from ensemblr.data import Samples, Schema
 from ensemblr.data.options import as_strings
-from ensemblr.data.wording import counted
 from ensemblr.display.data_formats import plain
+from ensemblr.display.phrases import counted
 from ensemblr.engine.runner import Runner
 from ensemblr.engine.worker import on_one_thread
 from ensemblr.errors import InputError, cause, unknown
+from ensemblr.evaluation import wording
+from ensemblr.evaluation.ensembles import Blend
 from ensemblr.evaluation.outcome import Outcome
+from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.evaluation.result import Result
 from ensemblr.model.bounds import UNBOUNDED, Bounds
 from ensemblr.model.intervals import Calibration
 from ensemblr.model.measuring import measure_effects
 from ensemblr.model.model import Model, Provenance
-from ensemblr.resampling.plans import Plan
-from ensemblr.results import wording
-from ensemblr.results.result import Result
-from ensemblr.scoring.metrics import scores
-from ensemblr.stacking.blends import Blend
+from ensemblr.task.metrics import scores
 
 
 def model_of(result: Result, name: str | None = None, bounds: Bounds = UNBOUNDED) -> Model:
@@ -45,7 +45,7 @@ def model_of(result: Result, name: str | None = None, bounds: Bounds = UNBOUNDED
         protocol=outcome.protocol.name,
         design=wording.design_text(outcome),
         applies_to=wording.applies_to(outcome),
-        cv=plain(scores(outcome.observed, predicted, plan.cell_repeats)),
+        cv=plain(scores(outcome.observed, predicted, plan.held_out_repeats)),
         version=__version__,
     )
     return Model(
@@ -77,8 +77,8 @@ def calibrate(plan: Plan, predicted: Floats, blend: Blend, log_target: bool) -> 
     stays_positive = (
         not blend.intercept and min(blend.weights.values()) >= 0 and predicted.min() > 0
     )
-    units = plan.splitter.units(np.unique(plan.cell_rows))
-    observed = plan.splitter.y[plan.cell_rows]
+    units = plan.splitter.units(np.unique(plan.held_out_rows))
+    observed = plan.splitter.y[plan.held_out_rows]
     return Calibration.of(observed, predicted, units, bool(log_target and stays_positive))
 
 

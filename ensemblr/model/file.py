@@ -19,6 +19,7 @@ from ensemblr.arrays import Floats
 from ensemblr.data import Schema
 from ensemblr.display.data_formats import as_json
 from ensemblr.errors import InputError, cause, listed
+from ensemblr.evaluation.ensembles import Blend
 from ensemblr.model.bounds import read_bounds
 from ensemblr.model.effects import Curve, Effects, Importance
 from ensemblr.model.intervals import Calibration
@@ -33,8 +34,7 @@ from ensemblr.model.members import (
     within,
 )
 from ensemblr.model.model import Model, Provenance, predict_blend
-from ensemblr.registry import Registry
-from ensemblr.stacking.blends import Blend
+from ensemblr.plugin.registry import Registry
 
 FORMAT = 1
 MANIFEST = "ensemblr.json"

@@ -5,10 +5,12 @@ from functools import partial
 
 from ensemblr.arrays import Ints
 from ensemblr.engine.engine import Engine
+from ensemblr.engine.preprocessing.pipeline import Pipeline
 from ensemblr.engine.runner import Runner
-from ensemblr.engine.tasks import Workbench
+from ensemblr.engine.workbench import Workbench
 from ensemblr.errors import RunError
 from ensemblr.evaluation.outcome import Outcome
+from ensemblr.evaluation.resampling.splitter import Split
 from ensemblr.evaluation.run import categorical
 from ensemblr.model.effects import (
     MOST_CURVES,
@@ -20,8 +22,6 @@ from ensemblr.model.effects import (
     some_rows,
 )
 from ensemblr.model.model import Model, side_by_side
-from ensemblr.preprocessing.pipeline import Pipeline
-from ensemblr.resampling.splitter import Split
 
 MOST_HELD_OUT = 600  # rows; further folds are not refitted
 MOST_FOLDS = 50

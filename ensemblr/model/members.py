@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ensemblr.data.wording import option
 from ensemblr.display.data_formats import plain
+from ensemblr.display.phrases import option
 from ensemblr.engine.fitted import FittedLearner
+from ensemblr.engine.preprocessing.encoding import Encoder
+from ensemblr.engine.preprocessing.pipeline import Preprocessor
+from ensemblr.engine.preprocessing.scaling import Scaler
 from ensemblr.errors import InputError, cause
-from ensemblr.preprocessing.encoding import Encoder
-from ensemblr.preprocessing.pipeline import Preprocessor
-from ensemblr.preprocessing.scaling import Scaler
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 
 Entries = dict[str, bytes]
 SKOPS_ENTRY = "estimator.skops"

@@ -14,10 +14,10 @@ from ensemblr.data.options import as_strings
 from ensemblr.display.document import number
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.errors import InputError, RunError, cause
+from ensemblr.evaluation.ensembles import Blend
 from ensemblr.model.bounds import UNBOUNDED, Bounds, GivenBounds, read_bounds
 from ensemblr.model.effects import Effects
 from ensemblr.model.intervals import Calibration
-from ensemblr.stacking.blends import Blend
 
 NewRows: TypeAlias = pd.DataFrame | Table | str | Path | dict[str, Any]
 OUTPUT_COLUMNS = ("prediction", "lower", "upper", "note")

@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import validation
 
 from ensemblr.arrays import Floats
-from ensemblr.contract.learner import Learner
 from ensemblr.data import Feature, Samples, Schema, replicate_groups
 from ensemblr.data.selecting.groups import joined
 from ensemblr.engine.runner import Runner
@@ -20,7 +19,8 @@ from ensemblr.evaluation.options import RunOptions
 from ensemblr.evaluation.run import Run
 from ensemblr.model.building import calibrate
 from ensemblr.model.model import predict_blend
-from ensemblr.registry import Registry
+from ensemblr.plugin.learner import Learner
+from ensemblr.plugin.registry import Registry
 
 _ARRAYS = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 

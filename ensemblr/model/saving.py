@@ -24,7 +24,7 @@ from ensemblr.files import write_atomically
 from ensemblr.model.file import is_model_file, model_entries, model_from, types_to_trust, zipped
 from ensemblr.model.members import SKOPS_ENTRY, trust_options
 from ensemblr.model.model import Model
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 
 
 @dataclass(frozen=True, eq=False, repr=False)

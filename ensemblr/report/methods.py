@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from ensemblr import __version__
-from ensemblr.data.wording import counted
 from ensemblr.display.document import settings_text
+from ensemblr.display.phrases import counted
 from ensemblr.errors import listed
+from ensemblr.evaluation import wording
 from ensemblr.evaluation.entrants import Entrant
 from ensemblr.evaluation.outcome import Outcome
-from ensemblr.results import wording
-from ensemblr.results.result import Result
-from ensemblr.scoring.comparison import LEVEL
+from ensemblr.evaluation.result import Result
+from ensemblr.evaluation.statistics import LEVEL
 from ensemblr.studies.study import HOLM, Study
 from ensemblr.studies.tuners import TunersStudy
 

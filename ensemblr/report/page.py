@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from ensemblr.display.document import Block, Heading, Paragraph, printable
 from ensemblr.display.markup import html_block
+from ensemblr.evaluation.result import Result
 from ensemblr.report.methods import methods_text
 from ensemblr.report.plates import Plate
-from ensemblr.results.result import Result
 from ensemblr.studies.study import Study
 
 _PIXELS_PER_INCH = 125

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ensemblr.evaluation.outcome import Outcome
-from ensemblr.plotting import choices, curves, errors
-from ensemblr.results.result import Result
+from ensemblr.evaluation.result import Result
+from ensemblr.report.figures import choices, curves, errors
 from ensemblr.studies import members
 from ensemblr.studies.samples import SamplesStudy
 from ensemblr.studies.sizes import SizesStudy
@@ -46,7 +46,7 @@ def _leading(result: Result, count: int) -> list[str]:
 
 def _first_repeat(outcome: Outcome, name: str) -> errors.Pairs:
     """A mean over the repeats would be an ensemble of its own, and look better than the model."""
-    first = outcome.cv.plan.cell_repeats == 0
+    first = outcome.cv.plan.held_out_repeats == 0
     return errors.Pairs(outcome.observed[first], outcome.stack.predicted[name][first])
 
 

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from ensemblr import __version__
-from ensemblr.contract.learner import Learner
 from ensemblr.data import Samples
 from ensemblr.data.options import as_strings
-from ensemblr.data.wording import option
+from ensemblr.display.phrases import option
 from ensemblr.engine.fingerprint import fingerprint, library_versions
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.set_aside import TestSet
+from ensemblr.plugin.learner import Learner
 
 HOW_IT_RUNS = ("jobs", "scheduler", "out", "overwrite")  # none of them changes a number
 _TYPABLE = str | int | float | np.number | Path

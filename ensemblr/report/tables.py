@@ -8,7 +8,7 @@ import pandas as pd
 from ensemblr.display.data_formats import as_csv
 from ensemblr.display.document import Block, Document, Grid, Heading
 from ensemblr.display.markup import as_latex
-from ensemblr.results.result import Result
+from ensemblr.evaluation.result import Result
 from ensemblr.studies import members
 from ensemblr.studies.study import Study
 

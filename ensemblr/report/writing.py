@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ensemblr.display.data_formats import as_json
-from ensemblr.plotting.style import figure_files
-from ensemblr.report.folder import FORMAT, check_folder, write_folder
+from ensemblr.display.figure_style import figure_files
+from ensemblr.display.folder import FORMAT, check_folder, write_folder
+from ensemblr.evaluation.result import Result
 from ensemblr.report.page import page
 from ensemblr.report.plates import PLATES, draw_plates
 from ensemblr.report.record import Record
 from ensemblr.report.tables import table_files, table_names
-from ensemblr.results.result import Result
 from ensemblr.studies.study import Study
 
 PAGE = "report.html"

@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from ensemblr.contract.space import Range, Space
+from ensemblr.plugin.space import Range, Space
 
 MARGIN = 0.02  # of a range, on its own scale: a random draw never hits the very end
 

@@ -5,10 +5,10 @@ import pandas as pd
 
 from ensemblr.display.document import settings_text
 from ensemblr.evaluation.outcome import Outcome
-from ensemblr.resampling.folds import deal_folds
-from ensemblr.results.scoreboard import fold_errors
-from ensemblr.scoring.metrics import scores_by
+from ensemblr.evaluation.resampling.folds import deal_folds
+from ensemblr.evaluation.scoreboard import fold_errors
 from ensemblr.seeds import seed_for
+from ensemblr.task.metrics import scores_by
 
 RESPLITS = 10
 

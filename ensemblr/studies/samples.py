@@ -12,15 +12,15 @@ from ensemblr.data.options import as_strings
 from ensemblr.display.document import Block, Column, Grid, Heading, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError
+from ensemblr.evaluation import scoreboard, summary, wording
 from ensemblr.evaluation.cross_validation import cross_validate
 from ensemblr.evaluation.evaluate import evaluate_source, open_run
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
+from ensemblr.evaluation.resampling.plans import Plan
 from ensemblr.evaluation.source import Source
-from ensemblr.registry import Registry
-from ensemblr.resampling.plans import Plan
-from ensemblr.results import scoreboard, summary, wording
-from ensemblr.results.verdict import Comparison, Verdict, compare, p_text
+from ensemblr.evaluation.verdict import Comparison, Verdict, compare, p_text
+from ensemblr.plugin.registry import Registry
 from ensemblr.studies import study
 from ensemblr.studies.subsets import thinned
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.contract.search import Search, Trial, best_trial
-from ensemblr.contract.space import Candidate
 from ensemblr.evaluation.cross_validation import tuning_splitter
+from ensemblr.evaluation.resampling.splitter import Split
 from ensemblr.evaluation.run import Run
-from ensemblr.resampling.splitter import Split
-from ensemblr.scoring.metrics import rmse_of_rows
+from ensemblr.plugin.search import Search, Trial, best_trial
+from ensemblr.plugin.space import Candidate
+from ensemblr.task.metrics import rmse_of_rows
 
 MOST_CHECKPOINTS = 100
 
@@ -69,7 +69,9 @@ def search_and_score(
         predicted=predicted[-1],
         checkpoints=checkpoints,
         search_rmse=np.sqrt(costs),
-        held_out_rmse=rmse_of_rows(predicted, run.samples.y[plan.cell_rows], plan.cell_repeats),
+        held_out_rmse=rmse_of_rows(
+            predicted, run.samples.y[plan.held_out_rows], plan.held_out_repeats
+        ),
     )
 
 

@@ -10,18 +10,18 @@ from ensemblr.arrays import Floats
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
+from ensemblr.evaluation import scoreboard, summary, wording
 from ensemblr.evaluation.evaluate import evaluate_source, open_run
 from ensemblr.evaluation.held_out import Stack
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
 from ensemblr.evaluation.source import Source
-from ensemblr.registry import Registry
-from ensemblr.results import scoreboard, summary, wording
-from ensemblr.results.verdict import Verdict, compare
-from ensemblr.scoring.metrics import scores
-from ensemblr.stacking.stackers import STACKERS
+from ensemblr.evaluation.stackers import STACKERS
+from ensemblr.evaluation.verdict import Verdict, compare
+from ensemblr.plugin.registry import Registry
 from ensemblr.studies import members
 from ensemblr.studies.study import Study, cv_scores, errors_of, with_predictions
+from ensemblr.task.metrics import scores
 
 
 def run_sizes(
@@ -158,7 +158,7 @@ def _by_size(outcome: Outcome, stack: Stack) -> dict[str, Floats]:
     rankings = stack.fold_blends or [stack.blends] * len(plan.outer)
     first = np.array([outcome.members.index(next(iter(b["ens2"].weights))) for b in rankings])
     table = np.array([stack.predicted[name] for name in outcome.members])
-    single = table[first[plan.cell_splits], np.arange(table.shape[1])]
+    single = table[first[plan.held_out_splits], np.arange(table.shape[1])]
     return {"ens1": single} | {name: stack.predicted[name] for name in stack.blends}
 
 

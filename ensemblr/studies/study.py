@@ -13,13 +13,13 @@ from ensemblr.data import Samples
 from ensemblr.display.data_formats import plain
 from ensemblr.display.document import Block, Bullets, Document, Heading, Paragraph
 from ensemblr.display.presentable import Presentable
+from ensemblr.evaluation import wording
+from ensemblr.evaluation.fold_errors import FoldErrors
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
-from ensemblr.results import wording
-from ensemblr.results.result import Result
-from ensemblr.results.verdict import Verdict
-from ensemblr.scoring.comparison import FoldErrors
-from ensemblr.scoring.metrics import scores
+from ensemblr.evaluation.result import Result
+from ensemblr.evaluation.verdict import Verdict
+from ensemblr.task.metrics import scores
 
 HOLM = "Holm's adjustment"
 
@@ -119,7 +119,7 @@ def with_fewer_repeats(options: Options, samples: Samples, repeats: int) -> Opti
 def cv_scores(outcome: Outcome, predicted: Floats) -> dict[str, float]:
     """The CV metrics and the RMSE's interval, for predictions on the outcome's own folds."""
     plan, observed = outcome.cv.plan, outcome.observed
-    found = scores(observed, predicted, plan.cell_repeats)
+    found = scores(observed, predicted, plan.held_out_repeats)
     factor = errors_of(outcome, {"": predicted}).interval_factor("")
     return {f"cv_{metric}": found[metric] for metric in ("r2", "rmse", "nrmse", "mae")} | {
         "cv_rmse_low": found["rmse"] / factor,

@@ -13,18 +13,18 @@ from ensemblr.data.options import as_strings
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
+from ensemblr.evaluation import scoreboard, wording
 from ensemblr.evaluation.entrants import Entrant
 from ensemblr.evaluation.evaluate import evaluate_source, open_run
 from ensemblr.evaluation.options import Options
 from ensemblr.evaluation.outcome import Outcome
 from ensemblr.evaluation.run import Run
 from ensemblr.evaluation.source import Source
-from ensemblr.registry import Registry
-from ensemblr.results import scoreboard, wording
-from ensemblr.results.verdict import Comparison, Verdict, compare, p_text
-from ensemblr.scoring.metrics import scores_by
+from ensemblr.evaluation.verdict import Comparison, Verdict, compare, p_text
+from ensemblr.plugin.registry import Registry
 from ensemblr.studies import edges, study
 from ensemblr.studies.searches import Searched, search_and_score, search_splits
+from ensemblr.task.metrics import scores_by
 
 BUDGET = 60
 UNTUNED = "default"
@@ -147,7 +147,7 @@ class TunersStudy(study.Study):
             {"learner": name, "tuner": tuner, "repeat": repeat, "cv_rmse": rmse}
             for (name, tuner), values in self._predicted.items()
             for repeat, rmse in enumerate(
-                scores_by(outcome.cv.plan.cell_repeats, outcome.observed, values)["rmse"]
+                scores_by(outcome.cv.plan.held_out_repeats, outcome.observed, values)["rmse"]
             )
         )
 

@@ -1,22 +1,30 @@
 """Registers the built-in learners and search strategies, as any plugin would."""
 
+from importlib import import_module
+
 from ensemblr import Learner, Search, hookimpl
+
+_MODULES = [
+    "trees.forest",
+    "svr",
+    "ann.network",
+    "hyfis.regressor",
+    "xgb",
+    "knn",
+    "trees.boosting",
+    "gp.regressor",
+    "linear",
+]
 
 
 # Imports wait until a hook is called: most commands that list plugins fit nothing.
 @hookimpl
 def ensemblr_learners() -> list[Learner]:
-    from ensemblr_learners.ann.network import ANN
-    from ensemblr_learners.gp.regressor import GP
-    from ensemblr_learners.hyfis.regressor import HYFIS
-    from ensemblr_learners.knn import KNN
-    from ensemblr_learners.linear import LINEAR, MEAN
-    from ensemblr_learners.svr import SVR_LEARNER
-    from ensemblr_learners.trees.boosting import GBRT, SMA_GBRT
-    from ensemblr_learners.trees.forest import RF
-    from ensemblr_learners.xgb import XGB
-
-    return [RF, SVR_LEARNER, ANN, HYFIS, XGB, KNN, SMA_GBRT, GBRT, GP, LINEAR, MEAN]
+    return [
+        learner
+        for module in _MODULES
+        for learner in import_module(f"ensemblr_learners.{module}").LEARNERS
+    ]
 
 
 @hookimpl

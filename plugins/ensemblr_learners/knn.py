@@ -106,3 +106,5 @@ KNN = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [KNN]

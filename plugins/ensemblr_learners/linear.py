@@ -75,3 +75,5 @@ MEAN = Learner(
     role="baseline",
     fast_path=fast_path,
 )
+
+LEARNERS = [LINEAR, MEAN]

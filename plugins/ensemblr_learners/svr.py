@@ -119,3 +119,5 @@ SVR_LEARNER = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [SVR_LEARNER]

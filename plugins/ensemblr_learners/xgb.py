@@ -124,3 +124,5 @@ XGB = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [XGB]

@@ -11,7 +11,7 @@ from benchmarks.caret import SETTINGS
 from ensemblr import InputError, Learner
 from ensemblr.evaluation.entrants import choose_entrants
 from ensemblr.evaluation.options import RunOptions
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 from tests.helpers import QUICK, simulated
 from tests.shared_data import shared_file
 

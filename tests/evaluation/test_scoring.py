@@ -4,9 +4,9 @@ from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 import ensemblr
-from ensemblr.scoring.comparison import corrected_t_test, holm, rmse_interval_factor
-from ensemblr.scoring.metrics import scores
-from ensemblr.stacking.stackers import greedy, linear
+from ensemblr.evaluation.stackers import greedy, linear
+from ensemblr.evaluation.statistics import corrected_t_test, holm, mean_loss_interval
+from ensemblr.task.metrics import scores
 from tests.helpers import simulated
 
 RNG = np.random.default_rng(0)
@@ -71,11 +71,11 @@ def test_rmse_intervals_cover_at_about_their_level_and_ignore_repeats():
     units, covered = np.arange(100), []
     for squares in np.random.default_rng(1).normal(size=(1000, 100)) ** 2:
         covered.append(
-            abs(np.log(squares.mean())) / 2 < np.log(rmse_interval_factor(squares, units))
+            abs(np.log(squares.mean())) / 2 < np.log(mean_loss_interval(squares, units))[1] ** 0.5
         )
     assert 0.92 < np.mean(covered) < 0.97
-    repeated = rmse_interval_factor(np.tile(squares, 50), np.tile(units, 50))
-    assert repeated == pytest.approx(rmse_interval_factor(squares, units))
+    repeated = mean_loss_interval(np.tile(squares, 50), np.tile(units, 50))[1] ** 0.5
+    assert repeated == pytest.approx(mean_loss_interval(squares, units))[1] ** 0.5
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 import ensemblr
-from ensemblr.registry import Registry
+from ensemblr.plugin.registry import Registry
 from ensemblr.testing import check_learner
 from ensemblr_learners.trees.tuned_boosting import SMABoostingRegressor
 from tests.helpers import QUICK, simulated

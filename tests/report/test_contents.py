@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import ensemblr
-from ensemblr.plotting.style import figure_bytes
+from ensemblr.display.figure_style import figure_bytes
 from tests.browser import browser_page
 from tests.helpers import simulated
 from tests.studies.learners import line, rmse, spy

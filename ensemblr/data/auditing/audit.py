@@ -16,7 +16,7 @@ from ensemblr.data.selecting.replicates import row_labels
 from ensemblr.data.selecting.samples import Samples
 from ensemblr.data.selecting.select import candidate_rows
 from ensemblr.data.table import Table
-from ensemblr.data.wording import counted
+from ensemblr.display.phrases import counted
 from ensemblr.errors import InputError
 
 _EVERYTHING = Selection()

@@ -13,7 +13,7 @@ from ensemblr.data.selecting.features import mere_labels
 from ensemblr.data.selecting.groups import filled_down, usual_spellings
 from ensemblr.data.selecting.identifiers import name_words, names_a_source
 from ensemblr.data.selecting.replicates import row_labels
-from ensemblr.data.wording import quoted, shown
+from ensemblr.display.phrases import quoted, shown
 
 _GROUP_NAME = re.compile(
     r"(source|batch|lot|group|site|lab|laboratory|subject|patient|animal|plot|farm|sample|specimen"

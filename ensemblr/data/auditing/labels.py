@@ -8,7 +8,7 @@ import numpy as np
 
 from ensemblr.data.auditing.findings import Finding, Scope
 from ensemblr.data.selecting.groups import usual_spellings
-from ensemblr.data.wording import shown
+from ensemblr.display.phrases import shown
 from ensemblr.errors import listed
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ensemblr.data.auditing.findings import Finding, Scope
 from ensemblr.data.auditing.summary import pearson
 from ensemblr.data.selecting.identifiers import counts_rows
-from ensemblr.data.wording import quoted, shown
+from ensemblr.display.phrases import quoted, shown
 
 _COPY_CORRELATION = 0.98
 

@@ -9,7 +9,7 @@ import numpy as np
 from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Finding, Scope, quantile
 from ensemblr.data.cells.column import Bools, has_decimals, number_text
-from ensemblr.data.wording import counted, option, quoted, shown
+from ensemblr.display.phrases import counted, option, quoted, shown
 from ensemblr.errors import listed
 
 

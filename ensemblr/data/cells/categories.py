@@ -9,7 +9,7 @@ from ensemblr.data.cells.column import Cells, Column, Conventions, distinct, num
 from ensemblr.data.cells.marks import missing_among_words
 from ensemblr.data.limits import MAX_LEVELS
 from ensemblr.data.names import tidy
-from ensemblr.data.wording import shown
+from ensemblr.display.phrases import shown
 from ensemblr.errors import listed
 
 

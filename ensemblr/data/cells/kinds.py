@@ -20,7 +20,7 @@ from ensemblr.data.cells.dates import DATE, TIME_OF_DAY, date_text, read_dates, 
 from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.notation import QUANTITY
 from ensemblr.data.cells.numbers import plain_numbers, read_numbers
-from ensemblr.data.wording import counted
+from ensemblr.display.phrases import counted
 
 
 def understand(cells: Cells, conventions: Conventions) -> Column:

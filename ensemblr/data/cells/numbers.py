@@ -21,7 +21,7 @@ from ensemblr.data.cells.column import (
 )
 from ensemblr.data.cells.digits import EITHER_WAY, as_floats, both_readings, settle
 from ensemblr.data.cells.marks import MAY_MEAN_ZERO, missing_among_numbers
-from ensemblr.data.wording import counted, quoted, shown
+from ensemblr.display.phrases import counted, quoted, shown
 
 NOT_A_NUMBER = "is not a number"
 _ODD_CELL_REMEDY = (

@@ -14,7 +14,7 @@ from ensemblr.data.cells.column import matching
 from ensemblr.data.limits import MAX_ROWS, check_limit, check_shape
 from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.grid import Grid
-from ensemblr.data.wording import option
+from ensemblr.display.phrases import option
 from ensemblr.errors import InputError
 
 # What Excel writes. A table of numbers has too few letters to tell more code pages apart.

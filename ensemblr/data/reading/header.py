@@ -13,7 +13,7 @@ from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.notation import QUANTITY
 from ensemblr.data.names import tidy
 from ensemblr.data.reading.grid import Grid
-from ensemblr.data.wording import row_list, shown
+from ensemblr.display.phrases import row_list, shown
 from ensemblr.errors import InputError
 
 _VALUE = rf"['$€£¥+\-−–]?\s?[.,]?[0-9０-９][^a-z]*(?:e[+-]?\d+|[a-z/%]{{0,5}})|{DATE}|{QUANTITY}"

@@ -10,7 +10,7 @@ from ensemblr.data.cells.column import Bools, Cells, Conventions, among
 from ensemblr.data.reading.grid import Grid
 from ensemblr.data.reading.header import Header, find_header
 from ensemblr.data.reading.summaries import find_summaries
-from ensemblr.data.wording import column_letter, counted, row_list, shown
+from ensemblr.display.phrases import column_letter, counted, row_list, shown
 from ensemblr.errors import InputError, listed
 
 

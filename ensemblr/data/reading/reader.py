@@ -23,7 +23,7 @@ from ensemblr.data.reading.layout import find_layout
 from ensemblr.data.reading.sources import Source, load
 from ensemblr.data.reading.workbooks import read_workbook
 from ensemblr.data.table import Table
-from ensemblr.data.wording import column_letter, quoted
+from ensemblr.display.phrases import column_letter, quoted
 from ensemblr.errors import InputError
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

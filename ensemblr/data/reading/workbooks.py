@@ -11,7 +11,7 @@ from ensemblr.data.cells.column import number_text, text_array
 from ensemblr.data.limits import MAX_UNPACKED_BYTES, check_limit, check_shape
 from ensemblr.data.names import NameIndex
 from ensemblr.data.reading.grid import Grid
-from ensemblr.data.wording import quoted, shown
+from ensemblr.display.phrases import quoted, shown
 from ensemblr.errors import InputError, unknown
 
 

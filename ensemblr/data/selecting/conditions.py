@@ -10,7 +10,7 @@ from ensemblr.data.cells.column import Bools, Cells, text_array
 from ensemblr.data.cells.kinds import understand_as
 from ensemblr.data.options import as_strings
 from ensemblr.data.table import Table
-from ensemblr.data.wording import option, shown
+from ensemblr.display.phrases import option, shown
 from ensemblr.errors import InputError, unknown
 
 _SIGN = re.compile(r"==|!=|<>|>=|<=|[=<>≥≤≠]")

@@ -7,7 +7,7 @@ from ensemblr.data.cells.column import has_decimals
 from ensemblr.data.options import Selection
 from ensemblr.data.selecting.identifiers import why_no_feature
 from ensemblr.data.table import Table
-from ensemblr.data.wording import quoted, shown
+from ensemblr.display.phrases import quoted, shown
 from ensemblr.errors import InputError
 
 

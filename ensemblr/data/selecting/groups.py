@@ -10,7 +10,7 @@ import pandas as pd
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.selecting.replicates import row_labels
 from ensemblr.data.table import Table
-from ensemblr.data.wording import counted, option, shown
+from ensemblr.display.phrases import counted, option, shown
 from ensemblr.errors import InputError, listed
 
 _DITTO = ('"', "''", "〃", "”", "ditto", "idem", "ibid", "ibid.")

@@ -14,7 +14,7 @@ from ensemblr.data.selecting.groups import fill_down, group_labels, joined, requ
 from ensemblr.data.selecting.replicates import replicate_groups, row_labels
 from ensemblr.data.selecting.samples import Samples
 from ensemblr.data.table import Table
-from ensemblr.data.wording import counted, option, quoted, shown
+from ensemblr.display.phrases import counted, option, quoted, shown
 from ensemblr.errors import InputError
 
 

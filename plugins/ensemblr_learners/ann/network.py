@@ -100,3 +100,5 @@ ANN = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [ANN]

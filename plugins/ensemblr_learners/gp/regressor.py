@@ -96,3 +96,5 @@ GP = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [GP]

@@ -112,3 +112,5 @@ HYFIS = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [HYFIS]

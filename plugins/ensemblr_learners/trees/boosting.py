@@ -98,3 +98,5 @@ SMA_GBRT = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [SMA_GBRT, GBRT]

@@ -109,3 +109,5 @@ RF = Learner(
     fast_path=fast_path,
     prepare=prepare,
 )
+
+LEARNERS = [RF]

@@ -1,0 +1,126 @@
+"""The routes: the page, its two assets, and predictions for samples and for tables."""
+
+import json
+import logging
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Annotated, Any
+
+import jinja2
+from fastapi import FastAPI, Form, Query, Request, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from ensemblr import __version__
+from ensemblr.data import ReadOptions
+from ensemblr.errors import InputError, RunError, cause
+from ensemblr.model.model import Model
+from ensemblr.model.serve import description
+from ensemblr.model.serve.answers import Answers, FieldError
+from ensemblr.model.serve.guard import Guard, too_large
+
+Level = Annotated[float, Query(gt=0, lt=1, description="The intervals' coverage.")]
+Choice = Annotated[str, Form(description="As the option of this name in `ensemblr predict`.")]
+
+_PAGE = files("ensemblr.model.serve")
+_DOWNLOAD = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
+_log = logging.getLogger("ensemblr")
+
+
+def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
+    answers, page = Answers(model), _page(model, level, most_bytes)
+    app = FastAPI(
+        title=f"Predict {model.target}",
+        description=model.description,
+        version=__version__,
+        docs_url=None,  # these two pages load their scripts from other hosts
+        redoc_url=None,
+    )
+    app.add_middleware(Guard, most_bytes=most_bytes)
+    for kind in (InputError, RunError, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _refusal)
+
+    @app.get("/", include_in_schema=False)
+    async def form() -> Response:
+        return HTMLResponse(page)
+
+    @app.get("/page.css", include_in_schema=False)
+    async def style() -> Response:
+        return Response((_PAGE / "page.css").read_bytes(), media_type="text/css")
+
+    @app.get("/page.js", include_in_schema=False)
+    async def script() -> Response:
+        return Response((_PAGE / "page.js").read_bytes(), media_type="text/javascript")
+
+    @app.post(
+        "/predict",
+        summary="Predict one sample, or a list of samples",
+        openapi_extra=description.samples_body(model),
+        responses=description.samples_responses(),
+    )
+    async def predict(request: Request, level: Level = level) -> Response:
+        body = await request.body()
+        return JSONResponse(await _answer(lambda: answers.to_json(body, level)))
+
+    @app.post(
+        "/predict/table",
+        summary="Predict every row of a CSV, Excel or Parquet file",
+        responses=description.table_responses(),
+    )
+    async def predict_table(
+        request: Request,
+        file: UploadFile,
+        sheet: Choice = "",
+        decimal: Choice = "",
+        date_order: Choice = "",
+        odd_cells: Choice = "stop",
+        level: Level = level,
+    ) -> Response:
+        options = ReadOptions(
+            sheet or None,
+            decimal=decimal or None,
+            date_order=date_order or None,
+            odd_cells=odd_cells,
+        )
+        content, name = await file.read(), file.filename or "the upload"
+        answer = await _answer(lambda: answers.to_table(content, name, options, level))
+        if "application/json" in request.headers.get("accept", ""):
+            return JSONResponse(answer)
+        return Response(answer["csv"], headers=_DOWNLOAD, media_type="text/csv")
+
+    return app
+
+
+async def _answer(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    try:
+        return await run_in_threadpool(work)
+    except (InputError, RunError):
+        raise
+    except Exception as error:  # a stranger's bytes can upset a file parser in any way
+        _log.warning("A request could not be read: %s", cause(error))
+        raise InputError(f"This input could not be read ({type(error).__name__}).") from error
+
+
+async def _refusal(_: Request, error: Exception) -> Response:
+    """Every refusal has one shape: a message, and one for each field at fault."""
+    if isinstance(error, RequestValidationError):
+        error = FieldError({str(each["loc"][-1]): f"{each['msg']}." for each in error.errors()})
+    fields = error.fields if isinstance(error, FieldError) else {}
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail, "fields": {}}, error.status_code, error.headers)
+    content = json.dumps({"error": str(error), "fields": fields})  # ASCII, whatever it quotes
+    return Response(content, 422, media_type="application/json")
+
+
+def _page(model: Model, level: float, most_bytes: int) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string((_PAGE / "page.html").read_text("utf-8")).render(
+        model=model,
+        shortfall=model.calibration.shortfall(level),
+        most_bytes=most_bytes,
+        too_large=too_large(most_bytes),
+        example=json.dumps(description.example(model), indent=2, ensure_ascii=False),
+    )

@@ -1,0 +1,60 @@
+"""What `learners` and `datasets` return."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ensemblr.display.data_formats import plain
+from ensemblr.display.document import Column, Document, Grid
+from ensemblr.display.presentable import Presentable
+from ensemblr.evaluation.source import labelled
+from ensemblr.plugin.registry import Catalogue, Registry
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Listing(Presentable):
+    """Tables of what is installed, by kind. The first is the main one."""
+
+    tables: dict[str, pd.DataFrame]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return next(iter(self.tables.values()))
+
+    def document(self) -> Document:
+        grids = [
+            Grid(
+                [
+                    Column(kind if c == "name" else c, list(table[c]))
+                    for c in ("name", "description", "from")
+                ]
+            )
+            for kind, table in self.tables.items()
+        ]
+        return Document(f"Installed {' and '.join(self.tables)}", grids)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self.tables))
+
+
+def list_learners(registry: Registry) -> Listing:
+    learners = _table(registry.learners, "role", "default", "max_rows", "max_cells")
+    return Listing({"learners": learners, "searches": _table(registry.searches, "adaptive")})
+
+
+def list_datasets(registry: Registry) -> Listing:
+    table = _table(registry.datasets, "target", "simulated")
+    table["description"] = list(map(labelled, table["description"], table["simulated"]))
+    return Listing({"datasets": table})
+
+
+def _table(catalogue: Catalogue[Any], *fields: str) -> pd.DataFrame:
+    rows = [
+        [name, record.description, catalogue.origins[name], *(getattr(record, f) for f in fields)]
+        for name, record in catalogue.items()
+    ]
+    return pd.DataFrame(rows, columns=["name", "description", "from", *fields], dtype=object)

@@ -1,1 +1,0 @@
-"""An evaluation as users read it: scores, verdict and wording."""

@@ -1,1 +1,0 @@
-"""Ranks learners and weights them into ensembles."""
