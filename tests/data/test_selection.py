@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemblr.data import replicate_groups
+from ensemblr.data import Selection, read_table, replicate_groups
 from ensemblr.data.names import NameIndex
+from ensemblr.data.selecting.features import find_roles, usable_features
 from ensemblr.errors import InputError
 from tests.data.tables import measurements, select
 
@@ -181,3 +182,17 @@ def test_design_columns():
     assert samples.time.tolist() == [1, 2, 3, 4, 5, 6]
     assert samples.by.tolist() == ["1", "(empty)"] * 3
     assert "f" not in samples.schema.names
+
+
+@pytest.mark.parametrize("target", ["gas,y", "gas:y", ["gas", "y"]])
+def test_no_target_is_a_feature(target):
+    table = read_table(measurements(gas=np.linspace(0, 1, 40)))
+    roles = find_roles(table, Selection(target), "y")
+    assert (roles.target, roles.targets) == ("y", ["gas", "y"])
+    assert usable_features(table, roles, np.arange(40)) == (["a", "b"], {})
+    assert find_roles(table, Selection(target)).target == "gas"
+
+
+def test_a_target_may_hold_a_comma():
+    table = read_table(measurements().rename(columns={"y": "a,b"}))
+    assert find_roles(table, Selection("a,b")).targets == ["a,b"]

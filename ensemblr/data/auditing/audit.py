@@ -39,7 +39,7 @@ def audit(
 
     Without samples it covers every row that the selection keeps, and no cell can stop it.
     """
-    roles = find_roles(table, selection)
+    roles = find_roles(table, selection, None if samples is None else samples.target)
     table, rows, notes = candidate_rows(table, selection)
     if not rows.size:
         raise InputError(" ".join([f"{table.name} has no row with a value in it.", *notes]))

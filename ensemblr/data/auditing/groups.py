@@ -37,7 +37,7 @@ def likely_groupings(scope: Scope) -> list[Grouping]:
     if scope.roles.group:
         return []
     names = [
-        name for name in scope.table.columns if name not in (scope.roles.target, scope.roles.fold)
+        name for name in scope.table.columns if name not in (*scope.roles.targets, scope.roles.fold)
     ]
     sources = [name for name in names if names_a_source(scope.table, name)]
     others = [name for name in names if _GROUP_NAME.fullmatch(name_words(name))]

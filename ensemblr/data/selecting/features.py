@@ -15,7 +15,8 @@ from ensemblr.errors import InputError
 class Roles:
     """The columns that the options name."""
 
-    target: str | None
+    target: str | None  # the one under study
+    targets: list[str]  # none of them is ever a feature
     features: list[str]
     drop: list[str]
     group: list[str]
@@ -25,12 +26,15 @@ class Roles:
     by: str | None
 
 
-def find_roles(table: Table, selection: Selection) -> Roles:
+def find_roles(table: Table, selection: Selection, target: str | None = None) -> Roles:
     def one(given: str | None, flag: str) -> str | None:
         return None if given is None else table.names.one(given, flag)
 
+    targets = table.names.several(selection.target, "target")
+    target = one(target, "target") or next(iter(targets), None)
     roles = Roles(
-        one(selection.target, "target"),
+        target,
+        targets if target in (*targets, None) else [*targets, str(target)],
         table.names.several(selection.features, "features"),
         table.names.several(selection.drop, "drop"),
         table.names.several(selection.group, "group"),
@@ -39,8 +43,9 @@ def find_roles(table: Table, selection: Selection) -> Roles:
         one(selection.fold_column, "fold-column"),
         one(selection.by, "by"),
     )
-    if roles.target and roles.target in [*roles.group, roles.time, roles.fold]:
-        raise InputError(f"The target {shown(roles.target)} cannot also decide the folds.")
+    for name in roles.targets:
+        if name in [*roles.group, roles.time, roles.fold]:
+            raise InputError(f"The target {shown(name)} cannot also decide the folds.")
     return roles
 
 
@@ -57,7 +62,7 @@ def usable_features(table: Table, roles: Roles, rows: Ints) -> tuple[list[str], 
     names = [name for name in roles.features or table.columns if name not in roles.drop]
     reasons, labels = {}, [*mere_labels(table, roles.group, rows), roles.fold]
     for name in names:
-        if name == roles.target:
+        if name in roles.targets:
             reasons[name] = "the target" if roles.features else ""
         elif roles.features:
             if table.columns[name].empty[rows].all():

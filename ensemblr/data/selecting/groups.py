@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.data.selecting.replicates import row_labels
+from ensemblr.data.selecting.features import Roles
+from ensemblr.data.selecting.replicates import replicate_groups, row_labels
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import counted, option, shown
 from ensemblr.errors import InputError, listed
@@ -46,6 +47,41 @@ def required_labels(table: Table, name: str, rows: Ints, flag: str) -> Floats:
             f"with {option('where', f'{name}!=')}."
         )
     return codes
+
+
+def sample_groups(
+    table: Table, roles: Roles, rows: Ints, X: Floats, categorical: tuple[bool, ...], mode: str
+) -> tuple[Ints | None, list[str]]:
+    """Labels for the rows that must share a fold (None if there are none), and notes on them."""
+    replicates = replicate_groups(X, mode, categorical)
+    sizes = np.bincount(row_labels(X) if replicates is None else replicates)
+    notes = []
+    if repeated := int(sizes[sizes > 1].sum()):
+        found = f"{repeated:,} rows have the same features as another row."
+        if replicates is not None:
+            rule = "Identical rows share a fold (--replicates apart splits them)."
+        elif mode == "apart":
+            rule = "They may fall in different folds, as --replicates apart asks."
+        else:
+            rule = (
+                "The features take so few values that new samples would repeat them too, so "
+                "they may fall in different folds (--replicates together keeps them in one)."
+            )
+        notes.append(f"{found} {rule}")
+    if not roles.group:
+        return replicates, notes
+
+    labels, label_notes = group_labels(table, roles.group, rows)
+    groups = labels if replicates is None else joined(labels, replicates)
+    if groups.max() < labels.max():
+        notes.append(
+            f"Identical rows link some groups, which leaves {groups.max() + 1} of "
+            f"{labels.max() + 1}. --replicates apart keeps the groups as labelled."
+        )
+    if groups.max() == 0:
+        problem = f"{table.names.as_option('group', roles.group)} puts every row in one group."
+        raise InputError(" ".join([problem, *notes[1:]]))
+    return groups, label_notes + notes
 
 
 def group_labels(table: Table, names: list[str], rows: Ints) -> tuple[Ints, list[str]]:

@@ -20,7 +20,9 @@ def row_labels(X: Floats | Ints) -> Ints:
     return labels.astype(np.int64)
 
 
-def replicate_groups(X: Floats, mode: str = "auto") -> Ints | None:
+def replicate_groups(
+    X: Floats, mode: str = "auto", categorical: tuple[bool, ...] = ()
+) -> Ints | None:
     """Labels that keep identical rows in one fold, or None where rows may be split freely."""
     check_choice("replicates", mode, REPLICATE_MODES)
     if mode == "apart":
