@@ -25,6 +25,11 @@ def as_csv(frame: pd.DataFrame) -> str:
     return str(safe.to_csv(index=False, header=header, lineterminator="\n"))
 
 
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """A CSV file's content. Without the byte-order mark, Excel would garble °C."""
+    return as_csv(frame).encode("utf-8-sig", errors="replace")
+
+
 def _inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 

@@ -3,29 +3,50 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ensemblr.display.data_formats import as_json
 from ensemblr.errors import InputError, listed
-from ensemblr.files import write_atomically
+from ensemblr.files import check_writable, make_folder, write_together, writing
 
 FORMAT = 1  # of run.json and result.json. A later release may add keys, and must keep these.
 MANIFEST = "run.json"
 
 
+@contextmanager
+def claimed(out: Path) -> Iterator[None]:
+    """Keeps other runs out of the folder. The system frees the lock of a run that is killed."""
+    import filelock  # slow to import
+
+    check_writable(out / MANIFEST)
+    path = out.resolve() / ".ensemblr.lock"
+    lock = filelock.FileLock(path, blocking=False, is_singleton=True)  # its holder may enter again
+    with ExitStack() as tidy:
+        with writing(out):
+            make_folder(out, tidy)
+            try:
+                tidy.enter_context(lock)
+            except filelock.Timeout:
+                raise InputError(
+                    f"Another run of ensemblr is writing to {out}. "
+                    "Wait for it to finish, or choose another --out."
+                ) from None
+        try:
+            yield
+        finally:
+            if lock.lock_counter == 1:
+                with suppress(OSError):  # Windows refuses, and there filelock removes it
+                    path.unlink()
+
+
 def check_folder(out: Path, identity: str, names: Iterable[str], overwrite: bool) -> None:
     """Refuse a folder where writing these files would fail, or would destroy something unasked."""
     names = [MANIFEST, *names]
-    for folder in dict.fromkeys((out / name).parent for name in names):
-        nearest = next(p for p in (folder, *folder.absolute().parents) if os.path.lexists(p))
-        if not nearest.is_dir():
-            raise InputError(f"--out needs a folder, and {nearest} is a file.")
-        if not os.access(nearest, os.W_OK | os.X_OK):
-            raise InputError(f"Cannot write to {nearest}: permission denied.")
-    if folders := [name for name in names if (out / name).is_dir()]:
-        raise InputError(f"{out} has a folder where the report needs a file: {listed(folders)}.")
+    for name in names:
+        check_writable(out / name)
     if overwrite:
         return
     advice = "Choose another --out, or add --overwrite."
@@ -46,16 +67,19 @@ def check_folder(out: Path, identity: str, names: Iterable[str], overwrite: bool
 def write_folder(
     out: Path, record: Mapping[str, Any], files: Mapping[str, bytes], known: Iterable[str]
 ) -> None:
-    """`known` names every file that any report may have. Only those can be left-overs."""
-    for name in _unchanged(out, _manifest(out), set(known) - set(files)):
-        (out / name).unlink()
-    # The list goes first, so that a run stopped while writing still knows its own files.
+    """Write the whole report, or leave the folder as it was.
+
+    `known` names every file that any report may have. Only those can be left-overs.
+    """
     hashes = {name: _hash(content) for name, content in files.items()}
-    write_atomically(
-        out / MANIFEST, as_json({"format": FORMAT, **record, "files": hashes}).encode()
-    )
-    for name, content in files.items():
-        write_atomically(out / name, content)
+    # The list goes first, so that a run killed while writing still knows its own files.
+    files = {MANIFEST: as_json({"format": FORMAT, **record, "files": hashes}).encode(), **files}
+    with claimed(out):
+        left_over = _unchanged(out, _manifest(out), set(known) - set(files))
+        write_together(
+            {out / name: content for name, content in files.items()},
+            remove=[out / name for name in left_over],
+        )
 
 
 def _manifest(out: Path) -> dict[str, Any]:
@@ -71,7 +95,12 @@ def _manifest(out: Path) -> dict[str, Any]:
 def _unchanged(out: Path, manifest: Mapping[str, Any], names: Iterable[str]) -> list[str]:
     hashes = manifest.get("files", {})
     present = [name for name in names if name in hashes and (out / name).is_file()]
-    return [name for name in present if _hash((out / name).read_bytes()) == hashes[name]]
+    return [name for name in present if _hash_of_file(out / name) == hashes[name]]
+
+
+def _hash_of_file(path: Path) -> str:
+    with writing(path):  # Windows may refuse even to read a file that Excel has open
+        return _hash(path.read_bytes())
 
 
 def _hash(content: bytes) -> str:

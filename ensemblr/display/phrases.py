@@ -1,7 +1,10 @@
 """Phrases that the data layer's messages share."""
 
+import os
 import re
 import shlex
+import subprocess
+import sys
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,7 +16,21 @@ from ensemblr.errors import listed
 def option(flag: str, value: object) -> str:
     """An option as it is typed in a shell."""
     text = str(value)
-    return f"--{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+    return f"--{flag}{'=' if text.startswith('-') else ' '}{shell_word(text)}"
+
+
+def shell_word(text: str) -> str:
+    """One argument, quoted so that it can be pasted into this system's shell."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w./\\:=+-]+", text):
+        return text
+    # Double quotes suit cmd.exe and PowerShell alike, unless PowerShell would read something
+    # inside them. Only then does the shell matter, and only cmd.exe sets PROMPT.
+    if re.search(r'[`"“”„]|\$[\w({$?^:]', text) and "PROMPT" not in os.environ:
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
+    escaped = subprocess.list2cmdline([f" {text}"])[2:-1]  # the space makes it quote
+    return '"' + escaped.replace('\\"', '""') + '"'
 
 
 def counted(count: int, noun: str) -> str:
