@@ -1,4 +1,4 @@
-"""What the built-in regressors share: scikit-learn's contract round functions of plain arrays."""
+"""What the built-in learners share: scikit-learn's contract round functions of plain arrays."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,8 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from ensemblr import Candidate, Floats, InputError, Job
@@ -15,7 +16,7 @@ from ensemblr_learners.settings import Allowed
 State = dict[str, Any]
 
 
-class ArrayRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class ArrayEstimator(BaseEstimator):  # type: ignore[misc]
     """A subclass writes `_train` and `_apply`, which validate nothing.
 
     `fit` and `predict` validate and call them; the fast path calls them directly. The state that
@@ -27,25 +28,27 @@ class ArrayRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     _shared: ClassVar[tuple[str, ...]] = ()
 
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        raise NotImplementedError
+        return self._train_family([self], X, y, seed)[0]
+
+    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
+        """A subclass writes this instead of `_train` if candidates can share work."""
+        return [model._train(X, y, seed) for model in family]
 
     def _apply(self, state: State, X: Floats) -> Floats:
         raise NotImplementedError
 
     def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
-        return np.array([m._apply(m._train(job.X, job.y, job.seed), job.X_new) for m in family])
+        states = self._train_family(family, job.X, job.y, job.seed)
+        return np.array([m._apply(s, job.X_new) for m, s in zip(family, states, strict=True)])
 
     def _check_state(self, state: State, columns: int) -> None:
         """Refuse stored arrays that would make a compiled kernel read out of bounds."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self._check_settings()
-        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
-        y = np.array(y, dtype=np.float64)
-        self.state_ = self._train(_writable(X), y, self._seed(default=None))
-        return self
+    def _targets(self, y: Any) -> Floats:
+        """A job's `y` as `_train` takes it."""
+        raise NotImplementedError
 
-    def predict(self, X: Any) -> Floats:
+    def _checked_apply(self, X: Any) -> Floats:
         check_is_fitted(self, "state_")
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
         return self._apply(self.state_, _writable(X))
@@ -75,8 +78,56 @@ class ArrayRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return int(check_random_state(random_state).randint(2**31))
 
 
+class ArrayRegressor(RegressorMixin, ArrayEstimator):  # type: ignore[misc]
+    """`_train` takes the target, and `_apply` returns one number for each row."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_settings()
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        self.state_ = self._train(_writable(X), self._targets(y), self._seed(default=None))
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return self._checked_apply(X)
+
+    def _targets(self, y: Any) -> Floats:
+        return np.array(y, dtype=np.float64)
+
+
+class ArrayClassifier(ClassifierMixin, ArrayEstimator):  # type: ignore[misc]
+    """`_train` takes rows × classes indicators, and `_apply` returns such probabilities."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_settings()
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise InputError(f"The target has only one class, {classes[0]}; it needs two or more.")
+        self.state_ = self._train(_writable(X), self._targets(codes), self._seed(default=None))
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self._checked_apply(X)
+
+    def predict(self, X: Any) -> Any:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def to_arrays(self) -> dict[str, np.ndarray[Any, Any]]:
+        return super().to_arrays() | {"classes": np.array(self.classes_.tolist())}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray[Any, Any]], columns: int) -> Self:
+        self.classes_ = arrays["classes"]
+        return super().from_arrays(arrays, columns)
+
+    def _targets(self, y: Any) -> Floats:
+        return np.equal.outer(y, np.arange(y.max() + 1)).astype(np.float64)
+
+
 def fast_path(
-    estimator: ArrayRegressor, candidates: Sequence[Candidate], jobs: Sequence[Job]
+    estimator: ArrayEstimator, candidates: Sequence[Candidate], jobs: Sequence[Job]
 ) -> list[Floats]:
     """Predict for every candidate and job, with no validation and with work shared."""
     models = [clone(estimator).set_params(**candidate) for candidate in candidates]
@@ -85,19 +136,22 @@ def fast_path(
         model._check_settings()
         own = [value for name, value in vars(model).items() if name not in model._shared]
         families[repr(own)].append(position)
-    predictions = [np.empty((len(models), len(job.X_new))) for job in jobs]
-    for positions in families.values():
-        family = [models[position] for position in positions]
-        for job, table in zip(jobs, predictions, strict=True):
-            seeded = Job(job.X, job.y, job.X_new, family[0]._seed(default=job.seed))
-            table[positions] = family[0]._predict_family(family, seeded)
+    in_given_order = np.argsort([position for each in families.values() for position in each])
+    predictions = []
+    for job in jobs:
+        y, tables = estimator._targets(job.y), []
+        for positions in families.values():
+            family = [models[position] for position in positions]
+            seeded = Job(job.X, y, job.X_new, family[0]._seed(default=job.seed))
+            tables.append(family[0]._predict_family(family, seeded))
+        predictions.append(np.concatenate(tables)[in_given_order])
     return predictions
 
 
-def prepare(estimator: ArrayRegressor) -> None:
+def prepare(estimator: ArrayEstimator) -> None:
     """Check the settings, and compile the kernels once here and not in every worker."""
     X = np.arange(12.0).reshape(6, 2) ** 2
-    clone(estimator).fit(X, np.arange(6.0)).predict(X)
+    fast_path(estimator, [{}], [Job(X, np.arange(6.0) // 2, X, seed=0)])
 
 
 def require(sound: Any) -> None:

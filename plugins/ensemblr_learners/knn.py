@@ -1,20 +1,29 @@
-"""`knn`: the mean target of the nearest training rows."""
+"""`knn`: the mean target, or the class shares, of the nearest training rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ensemblr import Floats, Ints, Job, Learner, Range, Recipe
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare, require
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+    require,
+)
 from ensemblr_learners.compiling import kernel
-from ensemblr_learners.scaling import scales
+from ensemblr_learners.scaling import measure
 from ensemblr_learners.settings import FLAG, one_of, whole
 
 TIE = 1 + 1e-4  # squared distances within this ratio are tied, as in caret
 
 
-class NeighboursRegressor(ArrayRegressor):
+class _Neighbours(ArrayEstimator):
     """The mean of the `k` nearest rows and all tied with the last, uniform or by 1 / distance.
 
     `k` is clipped to the number of training rows. `scale` standardises the features.
@@ -29,7 +38,7 @@ class NeighboursRegressor(ArrayRegressor):
         self.scale = scale
 
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        factors = scales(X, y)["x_scale"][1] if self.scale else np.ones(X.shape[1])
+        factors = measure(X)[1] if self.scale else np.ones(X.shape[1])
         return {"factors": factors, "training_rows": (X * factors).T.copy(), "targets": y}
 
     def _apply(self, state: State, X: Floats) -> Floats:
@@ -44,12 +53,24 @@ class NeighboursRegressor(ArrayRegressor):
         require(state["training_rows"].shape == (columns, len(state["targets"])))
 
 
-def _apply_family(family: Sequence[NeighboursRegressor], state: State, X: Floats) -> Floats:
+class NeighboursRegressor(_Neighbours, ArrayRegressor):
+    """The mean target of the nearest rows."""
+
+
+class NeighboursClassifier(_Neighbours, ArrayClassifier):
+    """The class shares among the nearest rows."""
+
+
+def _apply_family(family: Sequence[_Neighbours], state: State, X: Floats) -> Floats:
     targets = state["targets"]
     asked = [(min(model.k, len(targets)), model.weights == "distance") for model in family]
-    return _neighbour_means(
-        state["training_rows"], targets, X * state["factors"], np.array(asked, np.int64)
+    means = _neighbour_means(
+        state["training_rows"],
+        targets.reshape(len(targets), -1),
+        X * state["factors"],
+        np.array(asked, np.int64),
     )
+    return means.reshape(len(family), len(X), *targets.shape[1:])
 
 
 @kernel()
@@ -58,7 +79,7 @@ def _neighbour_means(columns: Floats, y: Floats, X_new: Floats, asked: Ints) -> 
     most = 1
     for k in asked[:, 0]:
         most = max(most, k)
-    means = np.empty((len(asked), len(X_new)))
+    means = np.empty((len(asked), len(X_new), y.shape[1]))
     distances, nearest, close = np.empty(len(y)), np.empty(most), np.empty(len(y), np.int64)
     for new in range(len(X_new)):
         distances[:] = 0.0
@@ -81,13 +102,14 @@ def _neighbour_means(columns: Floats, y: Floats, X_new: Floats, asked: Ints) -> 
             by_distance = asked[variant, 1] == 1
             exact = by_distance and nearest[0] == 0  # exact matches take all the weight
             reach = 0.0 if exact else nearest[asked[variant, 0] - 1] * TIE
-            total = weights = 0.0
-            for row in close[:n_close]:
-                weight = 1 / np.sqrt(distances[row]) if by_distance and not exact else 1.0
-                weight = weight if distances[row] <= reach else 0.0
-                total += weight * y[row]
-                weights += weight
-            means[variant, new] = total / weights
+            for output in range(y.shape[1]):
+                total = weights = 0.0
+                for row in close[:n_close]:
+                    weight = 1 / np.sqrt(distances[row]) if by_distance and not exact else 1.0
+                    weight = weight if distances[row] <= reach else 0.0
+                    total += weight * y[row, output]
+                    weights += weight
+                means[variant, new, output] = total / weights
     return means
 
 
@@ -107,4 +129,10 @@ KNN = Learner(
     prepare=prepare,
 )
 
-LEARNERS = [KNN]
+KNN_CLASSIFIER = replace(
+    KNN,
+    estimator=NeighboursClassifier(),
+    space={"k": [3, 5, 9, 15, 25, 41], "weights": ["distance", "uniform"]},
+)
+
+LEARNERS = [KNN, KNN_CLASSIFIER]

@@ -1,60 +1,107 @@
-"""`linear`: ridge regression. And `mean`, the baseline that ignores the features."""
+"""`linear`: ridge or logistic regression. And `mean`, the baseline that ignores the features."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ensemblr import Floats, Job, Learner, Range
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
-from ensemblr_learners.scaling import scaled, scales, unscaled
+from ensemblr import Floats, Learner, Range
+from ensemblr_learners.ann.kernels import Problem, train
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+)
+from ensemblr_learners.classes import as_outputs, from_log_odds
+from ensemblr_learners.scaling import measure, scaled, scales, unscaled
 from ensemblr_learners.settings import NON_NEGATIVE
 
 
-class RidgeRegressor(ArrayRegressor):
-    """Least squares plus alpha · Σ coefficient², on standardised features."""
-
+class _Penalised(ArrayEstimator):
     _allowed: ClassVar = {"alpha": NON_NEGATIVE}
     _shared = ("alpha",)
 
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
-    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats) -> list[State]:
+
+class RidgeRegressor(_Penalised, ArrayRegressor):
+    """Least squares plus alpha · Σ coefficient², on standardised features."""
+
+    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
         scale = scales(X, y)
-        left, values, right = np.linalg.svd(scaled(X, scale["x_scale"]), full_matrices=False)
-        real = values > 1e-10 * values[0]
-        projected = (scaled(y, scale["y_scale"]) @ left)[real]
-        values, right = values[real], right[real]
+        left, values, right = _decompose(scaled(X, scale["x_scale"]))
+        projected = scaled(y, scale["y_scale"]) @ left
         return [
             scale | {"coefficients": (projected * values / (values**2 + model.alpha)) @ right}
             for model in family
         ]
 
-    def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        return self._train_family([self], X, y)[0]
-
     def _apply(self, state: State, X: Floats) -> Floats:
         return unscaled(scaled(X, state["x_scale"]) @ state["coefficients"], state["y_scale"])
 
-    def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
-        states = self._train_family(family, job.X, job.y)
-        return np.array([self._apply(state, job.X_new) for state in states])
 
+class LogisticClassifier(_Penalised, ArrayClassifier):
+    """The deviance plus alpha · Σ coefficient², on standardised features: alpha is 1 / C."""
 
-class MeanRegressor(ArrayRegressor):
-    """The training rows' mean target."""
-
-    def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        return {"mean": y.sum() / len(y)}
+    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
+        scale, targets = measure(X), as_outputs(y)
+        left, values, right = _decompose(scaled(X, scale))
+        states = []
+        for model in family:
+            # On components stretched to a like curvature, few steps reach the minimum.
+            stretch = np.sqrt(len(X) / (values**2 + 8 * model.alpha))
+            columns = np.ascontiguousarray((left * (values * stretch)).T)
+            weights = fit_logistic(columns, targets, model.alpha * stretch**2)
+            coefficients = (weights[:-1].T * stretch) @ right
+            states.append(
+                {"x_scale": scale, "coefficients": coefficients, "intercept": weights[-1]}
+            )
+        return states
 
     def _apply(self, state: State, X: Floats) -> Floats:
-        return np.full(len(X), state["mean"])
+        scores = scaled(X, state["x_scale"]) @ state["coefficients"].T + state["intercept"]
+        return from_log_odds(scores.T)
+
+
+def fit_logistic(columns: Floats, targets: Floats, penalties: Floats) -> Floats:
+    """(Features + 1) × outputs weights. The intercepts come last, and have no penalty."""
+    each = np.repeat(np.append(penalties, 0.0), len(targets))
+    weights = np.zeros(len(each))
+    train(weights, Problem(columns, targets, 0, each, True), 200)
+    return weights.reshape(-1, len(targets))
+
+
+def _decompose(X: Floats) -> tuple[Floats, Floats, Floats]:
+    """The singular value decomposition, without the directions that are only rounding error."""
+    left, values, right = np.linalg.svd(X, full_matrices=False)
+    real = values > 1e-10 * values[0]
+    return left[:, real], values[real], right[real]
+
+
+class _Mean(ArrayEstimator):
+    def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        return {"mean": y.sum(axis=0) / len(y)}
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        return np.full((len(X), *np.shape(state["mean"])), state["mean"])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.regressor_tags.poor_score = True
+        (tags.regressor_tags or tags.classifier_tags).poor_score = True
         return tags
+
+
+class MeanRegressor(_Mean, ArrayRegressor):
+    """The training rows' mean target."""
+
+
+class SharesClassifier(_Mean, ArrayClassifier):
+    """Each class's share of the training rows."""
 
 
 LINEAR = Learner(
@@ -76,4 +123,15 @@ MEAN = Learner(
     fast_path=fast_path,
 )
 
-LEARNERS = [LINEAR, MEAN]
+LOGISTIC = replace(
+    LINEAR,
+    estimator=LogisticClassifier(),
+    space={"alpha": [300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.2, 0.02]},
+    description="Logistic regression with a ridge penalty",
+)
+
+SHARES = replace(
+    MEAN, estimator=SharesClassifier(), description="The class shares of the training rows"
+)
+
+LEARNERS = [LINEAR, LOGISTIC, MEAN, SHARES]

@@ -26,12 +26,15 @@ def measure(X: Floats) -> Floats:
     return scale
 
 
+def feature_scale(X: Floats, wanted: bool = True) -> Floats:
+    """As `measure`, or the scale that leaves the columns as they are."""
+    return measure(X) if wanted else np.repeat([[0.0], [1.0]], X.shape[1], axis=1)
+
+
 def scales(X: Floats, y: Floats, wanted: bool = True) -> dict[str, Floats]:
-    """The part of a model's state that scales features and target, or leaves them as they are."""
-    if wanted:
-        return {"x_scale": measure(X), "y_scale": measure(y.reshape(-1, 1))[:, 0]}
-    unchanged = np.array([0.0, 1.0])
-    return {"x_scale": np.repeat(unchanged[:, None], X.shape[1], axis=1), "y_scale": unchanged}
+    """The part of a model's state that scales features and target."""
+    y_scale = feature_scale(y.reshape(-1, 1), wanted)[:, 0]
+    return {"x_scale": feature_scale(X, wanted), "y_scale": y_scale}
 
 
 def scaled(values: Floats, scale: Floats) -> Floats:

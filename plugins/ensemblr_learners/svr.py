@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVR
 
-from ensemblr import Floats, Job, Learner, Range, Recipe
+from ensemblr import Floats, Learner, Range, Recipe
 from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare, require
 from ensemblr_learners.distances import in_blocks, squared_distances
 from ensemblr_learners.scaling import scaled, scales, unscaled
@@ -43,7 +43,7 @@ class SupportVectorRegressor(ArrayRegressor):
         self.sigma_factor = sigma_factor
         self.epsilon = epsilon
 
-    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats) -> list[State]:
+    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
         scale = scales(X, y)
         X, y = scaled(X, scale["x_scale"]), scaled(y, scale["y_scale"])
         sigma = self.sigma or self.sigma_factor * estimate_sigma(X)
@@ -68,9 +68,6 @@ class SupportVectorRegressor(ArrayRegressor):
     def _check_state(self, state: State, columns: int) -> None:
         require(state["training_rows"].shape[1:] == (columns,))
 
-    def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        return self._train_family([self], X, y)[0]
-
     def _apply(self, state: State, X: Floats) -> Floats:
         def predict(rows: Floats) -> Floats:
             similarity = _kernel(rows, state["training_rows"], state["sigma"])
@@ -78,10 +75,6 @@ class SupportVectorRegressor(ArrayRegressor):
             return result
 
         return unscaled(in_blocks(predict, scaled(X, state["x_scale"])), state["y_scale"])
-
-    def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
-        states = self._train_family(family, job.X, job.y)
-        return np.array([self._apply(state, job.X_new) for state in states])
 
 
 def estimate_sigma(X: Floats) -> float:

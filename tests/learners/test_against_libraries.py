@@ -11,7 +11,7 @@ from sklearn.svm import SVR
 from xgboost import XGBRegressor
 
 from ensemblr_learners import svr
-from ensemblr_learners.ann.kernels import loss_and_gradient, train
+from ensemblr_learners.ann.kernels import Problem, loss_and_gradient, train
 from ensemblr_learners.knn import NeighboursRegressor
 from ensemblr_learners.linear import RidgeRegressor
 from ensemblr_learners.xgb import XGBoostRegressor
@@ -72,14 +72,17 @@ def naive_loss(weights, decay=0.3):
     return np.sum((predicted - Y) ** 2) + decay * np.sum(weights**2)
 
 
+PROBLEM = Problem(Z.T.copy(), Y[None].copy(), 3, np.full(16, 0.3), False)
+
+
 def test_the_networks_loss_and_gradient():
     weights, gradient = np.random.default_rng(0).normal(0, 2, 16), np.empty(16)
-    loss = loss_and_gradient(weights, Z.T.copy(), Y.copy(), 0.3, np.empty((4, len(Y))), gradient)
+    loss = loss_and_gradient(weights, PROBLEM, np.empty((5, len(Y))), gradient)
     assert loss == pytest.approx(naive_loss(weights), rel=1e-8)
     assert gradient == pytest.approx(approx_fprime(weights, naive_loss, 1e-7), rel=1e-3, abs=1e-2)
 
 
 def test_training_ends_where_scipys_bfgs_finds_little_more():
     weights = np.random.default_rng(0).uniform(-0.7, 0.7, 16)
-    train(weights, Z.T.copy(), Y.copy(), 3, 0.3, 500)
+    train(weights, PROBLEM, 500)
     assert naive_loss(weights) < 1.001 * minimize(naive_loss, weights, method="BFGS").fun

@@ -1,8 +1,11 @@
 """Loss, gradient and limited-memory BFGS for a network with one logistic layer.
 
-Weights are one vector: per hidden unit its input weights, its bias and its output weight; last,
-the output bias. Inner loops run over rows, so that they compile to vector instructions.
+Weights are one vector: per hidden unit its input weights, its bias and its output weights; last,
+the output biases. With no hidden units the features take their place, which gives a linear model.
+Inner loops run over rows, so that they compile to vector instructions.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +14,16 @@ from ensemblr_learners.compiling import kernel
 
 MEMORY = 12  # past steps that shape the search direction
 REORDER_SUMS = {"reassoc", "contract"}
+
+
+class Problem(NamedTuple):
+    """Minimise the loss + Σ penalty · weight². The loss is Σ error², or the deviance."""
+
+    columns: Floats  # features × rows
+    targets: Floats  # outputs × rows
+    units: int
+    penalties: Floats  # one for each weight
+    classifies: bool
 
 
 @kernel(fastmath={"contract"})
@@ -39,52 +52,99 @@ def _add(factor: float, source: Floats, target: Floats) -> None:
 
 
 @kernel(fastmath=REORDER_SUMS)
-def loss_and_gradient(
-    weights: Floats, columns: Floats, y: Floats, decay: float, hidden: Floats, gradient: Floats
-) -> float:
-    """Σ error² + decay · Σ weight². `hidden` is scratch of (units + 1) × rows."""
-    features, rows = columns.shape
-    units, stride, errors = len(hidden) - 1, features + 2, hidden[-1]
-    for row in range(rows):
-        errors[row] = weights[-1] - y[row]
-    for unit in range(units):
-        first, active = unit * stride, hidden[unit]
-        active[:] = weights[first + features]
-        for feature in range(features):
-            _add(weights[first + feature], columns[feature], active)
-        for row in range(rows):
-            active[row] = _logistic(active[row])
-        _add(weights[first + features + 1], active, errors)
-    for unit in range(units):
-        first, active = unit * stride, hidden[unit]
-        gradient[first + features + 1] = 2 * _dot(errors, active)
-        outward, total = 2 * weights[first + features + 1], 0.0
-        for row in range(rows):
-            active[row] *= (1 - active[row]) * outward * errors[row]
-            total += active[row]
-        gradient[first + features] = total
-        for feature in range(features):
-            gradient[first + feature] = _dot(active, columns[feature])
+def _sum(values: Floats) -> float:
     total = 0.0
-    for row in range(rows):
-        total += errors[row]
-    gradient[-1] = 2 * total
-    _add(2 * decay, weights, gradient)
-    return _dot(errors, errors) + decay * _dot(weights, weights)
+    for i in range(len(values)):
+        total += values[i]
+    return total
 
 
 @kernel()
-def train(
-    weights: Floats, columns: Floats, y: Floats, units: int, decay: float, max_iter: int
-) -> int:
+def _deviance(scores: Floats, targets: Floats) -> float:
+    """−2 · the log-likelihood. The scores become the errors of their probabilities."""
+    outputs, rows = scores.shape
+    loss, product = 0.0, 1.0  # one logarithm serves many rows
+    for row in range(rows):
+        if outputs == 1:
+            score = scores[0, row]
+            odds = np.exp(-abs(score))
+            total = 1 + odds
+            loss += max(score, 0.0) - targets[0, row] * score
+            scores[0, row] = (1.0 if score > 0 else odds) / total - targets[0, row]
+        else:
+            top, total = -np.inf, 0.0
+            for output in range(outputs):
+                top = max(top, scores[output, row])
+            for output in range(outputs):
+                loss += targets[output, row] * (top - scores[output, row])
+                scores[output, row] = np.exp(scores[output, row] - top)
+                total += scores[output, row]
+            for output in range(outputs):
+                scores[output, row] = scores[output, row] / total - targets[output, row]
+        product *= total
+        if product > 1e200:
+            loss, product = loss + np.log(product), 1.0
+    return 2 * (loss + float(np.log(product)))
+
+
+@kernel(fastmath=REORDER_SUMS)
+def loss_and_gradient(
+    weights: Floats, problem: Problem, scratch: Floats, gradient: Floats
+) -> float:
+    """`scratch` is (units + outputs + 1) × rows."""
+    columns, targets, units, penalties, classifies = problem
+    (features, rows), outputs = columns.shape, len(targets)
+    hidden, errors, back = scratch[:units] if units else columns, scratch[units:-1], scratch[-1]
+    inputs = features + 1 if units else 0
+    stride, biases = inputs + outputs, len(weights) - outputs
+    for output in range(outputs):
+        errors[output] = weights[biases + output]
+    for unit in range(len(hidden)):
+        first, active = unit * stride, hidden[unit]
+        if units:
+            active[:] = weights[first + features]
+            for feature in range(features):
+                _add(weights[first + feature], columns[feature], active)
+            for row in range(rows):
+                active[row] = _logistic(active[row])
+        for output in range(outputs):
+            _add(weights[first + inputs + output], active, errors[output])
+    if classifies:
+        loss = _deviance(errors, targets)
+    else:
+        _add(-1.0, targets[0], errors[0])
+        loss = _dot(errors[0], errors[0])
+    for unit in range(len(hidden)):
+        first, active = unit * stride, hidden[unit]
+        for output in range(outputs):
+            gradient[first + inputs + output] = 2 * _dot(errors[output], active)
+        if units:
+            back[:] = 0.0
+            for output in range(outputs):
+                _add(2 * weights[first + inputs + output], errors[output], back)
+            for row in range(rows):
+                back[row] *= active[row] * (1 - active[row])
+            gradient[first + features] = _sum(back)
+            for feature in range(features):
+                gradient[first + feature] = _dot(back, columns[feature])
+    for output in range(outputs):
+        gradient[biases + output] = 2 * _sum(errors[output])
+    for i in range(len(weights)):
+        gradient[i] += 2 * penalties[i] * weights[i]
+        loss += penalties[i] * weights[i] * weights[i]
+    return loss
+
+
+@kernel()
+def train(weights: Floats, problem: Problem, max_iter: int) -> int:
     """Improve the weights in place, and count the steps taken."""
-    size = len(weights)
-    hidden = np.empty((units + 1, len(y)))
+    size, (outputs, rows) = len(weights), problem.targets.shape
+    scratch = np.empty((problem.units + outputs + 1, rows))
     moves, changes = np.empty((MEMORY, size)), np.empty((MEMORY, size))
     curvatures, shares = np.empty(MEMORY), np.empty(MEMORY)
     gradient, direction = np.empty(size), np.empty(size)
     trial, trial_gradient = np.empty(size), np.empty(size)
-    loss = loss_and_gradient(weights, columns, y, decay, hidden, gradient)
+    loss = loss_and_gradient(weights, problem, scratch, gradient)
     stored, step_scale = 0, 1 / (np.sqrt(_dot(gradient, gradient)) + 1e-300)
     for iteration in range(max_iter):
         oldest = max(0, stored - MEMORY)
@@ -105,7 +165,7 @@ def train(
         for _ in range(30):  # back off until the loss falls enough (Armijo's rule)
             for i in range(size):
                 trial[i] = weights[i] + step * direction[i]
-            trial_loss = loss_and_gradient(trial, columns, y, decay, hidden, trial_gradient)
+            trial_loss = loss_and_gradient(trial, problem, scratch, trial_gradient)
             if trial_loss <= loss + 1e-4 * step * slope:
                 break
             step *= 0.3

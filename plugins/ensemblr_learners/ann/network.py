@@ -1,20 +1,29 @@
-"""`ann`: one logistic hidden layer and a linear output, as in R's nnet."""
+"""`ann`: one logistic hidden layer and a linear or softmax output, as in R's nnet."""
 
-from typing import Any, ClassVar, Self
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import expit
 
 from ensemblr import Floats, Learner, Range, Recipe
-from ensemblr_learners.ann.kernels import train
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
+from ensemblr_learners.ann.kernels import Problem, train
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+)
+from ensemblr_learners.classes import as_outputs, from_log_odds
 from ensemblr_learners.distances import in_blocks
-from ensemblr_learners.scaling import scaled, scales, unscaled
+from ensemblr_learners.scaling import feature_scale, scaled, scales, unscaled
 from ensemblr_learners.settings import FLAG, NON_NEGATIVE, whole
 
 
-class NetworkRegressor(ArrayRegressor):
-    """`size` hidden units that minimise Σ error² + decay · Σ weight², by quasi-Newton steps.
+class _Network(ArrayEstimator):
+    """`size` hidden units that minimise a loss + decay · Σ weight², by quasi-Newton steps.
 
     `n_starts` networks from different random weights are averaged. `scale` standardises features
     and target; without it `decay` is in the target's squared units, as in nnet.
@@ -44,38 +53,63 @@ class NetworkRegressor(ArrayRegressor):
         self.scale = scale
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self.n_iter_ = super().fit(X, y).state_["steps"]
-        return self
+    @property
+    def n_iter_(self) -> int:
+        return int(self.state_["steps"])
 
-    def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        scale = scales(X, y, self.scale)
-        columns, y = scaled(X, scale["x_scale"]).T.copy(), scaled(y, scale["y_scale"])
-        width = len(columns) + 2
+    def _learn(self, X: Floats, y: Floats, seed: int) -> State:
+        """From features and a target that are already scaled."""
+        targets, inputs = as_outputs(y), X.shape[1] + 1
+        outputs = len(targets)
+        count = self.size * (inputs + outputs) + outputs
         # nnet's ±0.7, narrowed on wide tables, where it would start every unit saturated.
-        reach = min(0.7, 2 / np.sqrt(width))
-        rng = np.random.default_rng(seed)
-        starts = rng.uniform(-reach, reach, (self.n_starts, self.size * width + 1))
-        steps = max(
-            train(weights, columns, y, int(self.size), float(self.decay), int(self.max_iter))
-            for weights in starts
-        )
-        units = starts[:, :-1].reshape(-1, width)  # an average of networks is one wider network
-        return scale | {
-            "inward": units[:, :-2].T.copy(),
-            "biases": units[:, -2].copy(),
-            "outward": units[:, -1] / self.n_starts,
-            "intercept": starts[:, -1].sum() / self.n_starts,
+        reach = min(0.7, 2 / np.sqrt(inputs + 1))
+        starts = np.random.default_rng(seed).uniform(-reach, reach, (self.n_starts, count))
+        penalties = np.full(count, float(self.decay))
+        problem = Problem(X.T.copy(), targets, int(self.size), penalties, y.ndim == 2)
+        steps = max(train(weights, problem, int(self.max_iter)) for weights in starts)
+        # An average of networks is one wider network.
+        units = starts[:, :-outputs].reshape(-1, inputs + outputs)
+        outward = units[:, inputs:] / self.n_starts
+        intercept = starts[:, -outputs:].sum(axis=0) / self.n_starts
+        return {
+            "inward": units[:, : inputs - 1].T.copy(),
+            "biases": units[:, inputs - 1].copy(),
+            "outward": outward if y.ndim == 2 else outward[:, 0],
+            "intercept": intercept if y.ndim == 2 else intercept[0],
             "steps": steps,
         }
 
-    def _apply(self, state: State, X: Floats) -> Floats:
-        def predict(rows: Floats) -> Floats:
-            hidden = expit(rows @ state["inward"] + state["biases"])
-            result: Floats = hidden @ state["outward"] + state["intercept"]
-            return result
 
-        return unscaled(in_blocks(predict, scaled(X, state["x_scale"])), state["y_scale"])
+class NetworkRegressor(_Network, ArrayRegressor):
+    """The loss is Σ error²."""
+
+    def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        scale = scales(X, y, self.scale)
+        return scale | self._learn(scaled(X, scale["x_scale"]), scaled(y, scale["y_scale"]), seed)
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        return unscaled(_outputs(state, X), state["y_scale"])
+
+
+class NetworkClassifier(_Network, ArrayClassifier):
+    """The loss is the deviance, and several starts are averaged as log-odds."""
+
+    def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        scale = feature_scale(X, self.scale)
+        return {"x_scale": scale} | self._learn(scaled(X, scale), y, seed)
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        return from_log_odds(_outputs(state, X).T)
+
+
+def _outputs(state: State, X: Floats) -> Floats:
+    def predict(rows: Floats) -> Floats:
+        hidden = expit(scaled(rows, state["x_scale"]) @ state["inward"] + state["biases"])
+        result: Floats = hidden @ state["outward"] + state["intercept"]
+        return result
+
+    return in_blocks(predict, X)
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
@@ -86,6 +120,12 @@ def _space(rows: int, features: int) -> list[dict[str, Any]]:
         {"size": 8, "decay": [1.0, 0.3, 0.1]},
         {"size": 8, "decay": [0.02, 0.003], "max_iter": 300},  # a light penalty converges slowly
     ]
+
+
+def _classifier_space(rows: int, features: int) -> list[dict[str, Any]]:
+    if rows * features > 50_000:
+        return [{"size": 12, "decay": [3.0, 0.3], "n_starts": 1}]
+    return [{"size": 8, "decay": [3.0, 1.0, 0.3, 0.1, 0.02]}]
 
 
 _RANGES = {"size": Range(1, 20), "decay": Range(1e-5, 10.0, log=True)}
@@ -101,4 +141,4 @@ ANN = Learner(
     prepare=prepare,
 )
 
-LEARNERS = [ANN]
+LEARNERS = [ANN, replace(ANN, estimator=NetworkClassifier(), space=_classifier_space)]

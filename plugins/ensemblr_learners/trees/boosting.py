@@ -66,8 +66,9 @@ class BoostingRegressor(ArrayRegressor):
 
     def _apply(self, state: State, X: Floats) -> Floats:
         starts = state["starts"][: self.n_estimators + 1]
-        return float(state["mean"]) + sum_trees(
-            state["nodes"], starts, X, float(self.learning_rate)
+        return (
+            float(state["mean"])
+            + sum_trees(state["nodes"], starts, X, float(self.learning_rate), 1)[0]
         )
 
     def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:

@@ -2,12 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ensemblr import Floats, Ints, Job, Learner, Range, Recipe
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+)
+from ensemblr_learners.classes import as_outputs, from_shares
 from ensemblr_learners.settings import FLAG, one_of, whole
 from ensemblr_learners.trees.kernels import Nodes, grow_forest, sum_trees, workspace
 from ensemblr_learners.trees.stored import check_trees
@@ -15,7 +24,7 @@ from ensemblr_learners.trees.stored import check_trees
 SPLIT_RULES = ["variance", "extratrees"]
 
 
-class ForestRegressor(ArrayRegressor):
+class _Forest(ArrayEstimator):
     """Trees on bootstrap samples, averaged.
 
     mtry: features drawn at each node, clipped to their number; None is its square root.
@@ -54,7 +63,7 @@ class ForestRegressor(ArrayRegressor):
         random_splits = self.splitrule == "extratrees"
         return grow_forest(
             workspace(job.X, mtry, random_splits),
-            job.y,
+            as_outputs(job.y),
             int(self.n_estimators),
             mtry,
             random_splits,
@@ -70,15 +79,37 @@ class ForestRegressor(ArrayRegressor):
         return {"nodes": nodes.copy(), "starts": starts}
 
     def _apply(self, state: State, X: Floats) -> Floats:
-        return sum_trees(state["nodes"], state["starts"], X, 1 / (len(state["starts"]) - 1))
+        outputs = max(1, (len(state["starts"]) - 1) // self.n_estimators)
+        means = sum_trees(state["nodes"], state["starts"], X, 1 / self.n_estimators, outputs)
+        return self._from_outputs(means)
 
     def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
         sizes = sorted({model.min_node_size for model in family})
-        predictions = self._grow(job, sizes, keep=False)[0]
-        return predictions[[sizes.index(model.min_node_size) for model in family]]
+        means = self._grow(job, sizes, keep=False)[0]
+        return np.array([self._from_outputs(means[sizes.index(m.min_node_size)]) for m in family])
+
+    def _from_outputs(self, means: Floats) -> Floats:
+        raise NotImplementedError
 
     def _check_state(self, state: State, columns: int) -> None:
         check_trees(state, columns)
+
+
+class ForestRegressor(_Forest, ArrayRegressor):
+    """A regression forest."""
+
+    def _from_outputs(self, means: Floats) -> Floats:
+        return means.ravel()
+
+
+class ForestClassifier(_Forest, ArrayClassifier):
+    """A probability forest. Past two classes, each has `n_estimators` trees against the rest.
+
+    On a class's indicator, "variance" chooses the same splits as the Gini index.
+    """
+
+    def _from_outputs(self, means: Floats) -> Floats:
+        return from_shares(means)
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
@@ -110,4 +141,4 @@ RF = Learner(
     prepare=prepare,
 )
 
-LEARNERS = [RF]
+LEARNERS = [RF, replace(RF, estimator=ForestClassifier(), description="Probability forest")]

@@ -3,7 +3,7 @@
 A tree is a run of NODE records. A row goes to `left` if its value is at most the threshold, else
 to `left + 1`. A leaf points to itself under an infinite threshold, so that many rows can descend
 in step with no branch to mispredict. Indices are unsigned because Numba checks signed ones for
-wrap-around at every access.
+wrap-around at every access. Where a model has several outputs, its trees serve them in turn.
 """
 
 from typing import Any, NamedTuple
@@ -293,7 +293,7 @@ def _keep(store: Nodes, starts: Ints, tree: int, nodes: Nodes, count: int) -> No
 @kernel()
 def grow_forest(
     space: Workspace,
-    y: Floats,
+    targets: Floats,
     n_trees: int,
     mtry: int,
     random_splits: bool,
@@ -304,11 +304,13 @@ def grow_forest(
     seed: int,
 ) -> tuple[Floats, Nodes, Ints]:
     """Predictions for each of the ascending `node_sizes`, and the first one's trees if `keep`."""
-    predictions = np.zeros((len(node_sizes), len(X_new)))
-    store, starts = np.empty(0, NODE), np.zeros(n_trees + 1, np.int64)
-    weight, nodes, sizes, rows = space.weight, space.nodes, space.sizes, len(y)
+    outputs, rows = targets.shape
+    predictions = np.zeros((len(node_sizes), outputs, len(X_new)))
+    store, starts = np.empty(0, NODE), np.zeros(n_trees * outputs + 1, np.int64)
+    weight, nodes, sizes = space.weight, space.nodes, space.sizes
     state = _draw(index(seed))[1]
-    for tree in range(n_trees):
+    for tree in range(n_trees * outputs):
+        y = targets[tree % outputs]
         weight[:] = 0.0 if bootstrap else 1.0
         for _ in range(rows if bootstrap else 0):
             state, bits = _draw(state)
@@ -321,7 +323,7 @@ def grow_forest(
             for node in range(count if variant else 0):
                 if sizes[node] <= node_sizes[variant]:
                     nodes[node].threshold, nodes[node].left = np.inf, node
-            _add_tree(nodes, X_new, 1 / n_trees, space.at, predictions[variant])
+            _add_tree(nodes, X_new, 1 / n_trees, space.at, predictions[variant, tree % outputs])
     return predictions, store[: starts[-1]], starts
 
 
@@ -357,11 +359,12 @@ def grow_booster(
 
 
 @kernel()
-def sum_trees(nodes: Nodes, starts: Ints, X: Floats, factor: float) -> Floats:
-    """`factor` times the sum of the trees' predictions."""
-    out, at = np.zeros(len(X)), np.empty(BLOCK, np.uint32)
+def sum_trees(nodes: Nodes, starts: Ints, X: Floats, factor: float, outputs: int) -> Floats:
+    """Outputs × rows: `factor` times the sum of the trees' predictions."""
+    out, at = np.zeros((outputs, len(X))), np.empty(BLOCK, np.uint32)
     for first in range(0, len(X), 4096):  # few enough rows to stay in cache from tree to tree
         rows = slice(first, first + 4096)
         for tree in range(len(starts) - 1):
-            _add_tree(nodes[starts[tree] : starts[tree + 1]], X[rows], factor, at, out[rows])
+            own = nodes[starts[tree] : starts[tree + 1]]
+            _add_tree(own, X[rows], factor, at, out[tree % outputs][rows])
     return out
