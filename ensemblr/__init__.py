@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from ensemblr.plugin.space import Candidate as Candidate
     from ensemblr.plugin.space import Range as Range
     from ensemblr.plugin.space import Space as Space
+    from ensemblr.plugin.stacker import Stacker as Stacker
 
 # Imported on first use, so that `ensemblr --help` loads neither pandas nor scikit-learn.
 _PUBLIC = {
@@ -58,6 +59,7 @@ _PUBLIC = {
     "plugin.learner": ["Job", "Learner", "Recipe"],
     "plugin.search": ["Proposals", "Search", "best_trial", "run_search"],
     "plugin.space": ["Candidate", "Range", "Space"],
+    "plugin.stacker": ["Stacker"],
     "errors": ["InputError", "RunError"],
     "evaluation.result": ["Result"],
     "model.model": ["Model"],

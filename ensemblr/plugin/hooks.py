@@ -7,6 +7,7 @@ import pluggy
 from ensemblr.plugin.dataset import Dataset
 from ensemblr.plugin.learner import Learner
 from ensemblr.plugin.search import Search
+from ensemblr.plugin.stacker import Stacker
 
 hookspec = pluggy.HookspecMarker("ensemblr")
 hookimpl = pluggy.HookimplMarker("ensemblr")
@@ -25,3 +26,8 @@ def ensemblr_datasets() -> Sequence[Dataset] | None:
 @hookspec
 def ensemblr_searches() -> Sequence[Search] | None:
     """The search strategies that this plugin adds."""
+
+
+@hookspec
+def ensemblr_stackers() -> Sequence[Stacker] | None:
+    """The ways to weight an ensemble that this plugin adds."""

@@ -49,6 +49,7 @@ class Learner:
 
     space: settings to tune, as lists or `Range`s; a list of such mappings; or a function of
         (rows, features) that returns either.
+    known_as: its names in other packages, such as caret. A user who types one is told ours.
     ranges: a wider space, used when the user asks for a search strategy or a budget.
     search, budget: the default strategy (grid for lists, else random) and number of candidates.
     scaling: what the core does to the features of each training set.
@@ -76,6 +77,7 @@ class Learner:
     space: SpaceSource = field(default_factory=dict)
     _: KW_ONLY
     description: str = ""
+    known_as: Sequence[str] = ()
     ranges: SpaceSource | None = None
     search: str | None = None
     budget: int | None = None

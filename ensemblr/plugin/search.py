@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -18,6 +19,8 @@ class Search:
     `propose(space, budget, rng)` is a generator. It yields a list of candidates and is sent their
     costs, until it returns. One that is not `adaptive` yields once and never looks at costs.
     `budget` is the default number of candidates; None leaves that to the strategy.
+    `default_for` makes it the usual strategy for spaces that list their values, or for those with
+    ranges.
     """
 
     name: str
@@ -25,6 +28,7 @@ class Search:
     adaptive: bool = False
     budget: int | None = None
     description: str = ""
+    default_for: Literal["lists", "ranges"] | None = None
 
 
 def run_search(

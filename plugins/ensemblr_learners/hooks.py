@@ -1,8 +1,8 @@
-"""Registers the built-in learners and search strategies, as any plugin would."""
+"""Registers the built-in learners, search strategies and stackers, as any plugin would."""
 
 from importlib import import_module
 
-from ensemblr import Learner, Search, hookimpl
+from ensemblr import Learner, Search, Stacker, hookimpl
 
 _MODULES = [
     "trees.forest",
@@ -33,3 +33,10 @@ def ensemblr_searches() -> list[Search]:
     from ensemblr_learners.searches.sma import SMA
 
     return [GRID, RANDOM, SMA]
+
+
+@hookimpl
+def ensemblr_stackers() -> list[Stacker]:
+    from ensemblr_learners.stackers import STACKERS
+
+    return STACKERS

@@ -17,5 +17,9 @@ def _random(space: Space, budget: int | None, rng: np.random.Generator) -> Propo
     yield [space.at(point) for point in rng.random((budget or 1, space.dimensions))]
 
 
-GRID = Search("grid", _grid, description="Every combination of the listed values")
-RANDOM = Search("random", _random, budget=6, description="Independent uniform draws")
+GRID = Search(
+    "grid", _grid, description="Every combination of the listed values", default_for="lists"
+)
+RANDOM = Search(
+    "random", _random, budget=6, description="Independent uniform draws", default_for="ranges"
+)
