@@ -10,12 +10,13 @@ import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.cells.categories import label_key
-from ensemblr.data.cells.column import Column, Kind
+from ensemblr.data.cells.column import Bools, Column, Kind
 from ensemblr.data.cells.dates import date_text
 from ensemblr.data.limits import MAX_LEVELS
 from ensemblr.data.names import NameIndex, folded, without_unit
 from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.reader import read_table
+from ensemblr.data.reading.sources import Source
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import option, quoted, shown
 from ensemblr.errors import InputError
@@ -34,6 +35,7 @@ class Feature:
     levels: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
+    unit: str = ""
 
     @property
     def range_text(self) -> str:
@@ -49,6 +51,7 @@ class Encoded:
 
     X: Floats
     notes: list[str]
+    empty: Bools  # the rows with no value in any feature
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,12 @@ class Schema:
             table = read_table(frame, ReadOptions(text=factors))
         rows = np.arange(len(table))
         return cls(tuple(describe_feature(table, name, rows)[0] for name in table.columns))
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame) -> tuple[Self, Floats]:
+        """The schema of a DataFrame whose every column is a feature, and its rows encoded."""
+        schema = cls.from_frame(frame)
+        return schema, schema.encode(frame).X
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -100,7 +109,13 @@ class Schema:
             values = _codes(feature, column) if feature.kind == "category" else column.values
             X[:, at] = values
             flags += _flags(feature, values)
-        return Encoded(X, _row_notes(flags, len(table)))
+        return Encoded(X, _row_notes(flags, len(table)), np.asarray(np.isnan(X).all(axis=1)))
+
+    def read(
+        self, source: Source | pd.DataFrame, options: ReadOptions, name: str | None = None
+    ) -> Table:
+        """A table of rows to predict."""
+        return read_table(source, options, name=name)
 
     def _find(self, table: Table) -> list[str]:
         """The table's column for each feature."""
@@ -138,7 +153,7 @@ def describe_feature(table: Table, name: str, rows: Ints) -> tuple[Feature, Floa
     known = ~np.isnan(values)
     if column.kind != "category":
         ends = (float(values[known].min()), float(values[known].max())) if known.any() else ()
-        return Feature(name, column.kind, (), *ends), values
+        return Feature(name, column.kind, (), *ends or (None, None), table.unit(name)), values
     present, values[known] = np.unique(values[known], return_inverse=True)
     if len(present) > MAX_LEVELS:
         raise InputError(
@@ -158,7 +173,8 @@ def _saved_feature(saved: Mapping[str, Any]) -> Feature:
     if saved["kind"] not in ("number", "category", "date"):
         raise ValueError(f"unknown kind {saved['kind']!r}")
     low, high = (None if saved[end] is None else float(saved[end]) for end in ("low", "high"))
-    return Feature(str(saved["name"]), saved["kind"], tuple(map(str, saved["levels"])), low, high)
+    levels, unit = tuple(map(str, saved["levels"])), str(saved.get("unit", ""))
+    return Feature(str(saved["name"]), saved["kind"], levels, low, high, unit)
 
 
 def _codes(feature: Feature, column: Column) -> Floats:

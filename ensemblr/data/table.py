@@ -1,7 +1,7 @@
 """A table as it was read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from ensemblr.arrays import Ints
 from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, Kind
 from ensemblr.data.cells.dates import as_moments
 from ensemblr.data.cells.kinds import as_cells, as_labels, understand_as
+from ensemblr.data.cells.units import unit_in
 from ensemblr.data.names import NameIndex
 from ensemblr.display.phrases import row_list, shown
 from ensemblr.errors import InputError
@@ -32,6 +33,7 @@ class Table:
     build_original: Callable[[], pd.DataFrame]
     unnamed: frozenset[str] = frozenset()
     keeps_every_row: bool = False  # a DataFrame's rows all stay, summaries included
+    units_row: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -59,6 +61,12 @@ class Table:
         for column in self.columns.values():
             empty &= column.empty
         return empty
+
+    def unit(self, name: str) -> str:
+        """The unit of a column of numbers, from its cells, a row of units or its name; or ''."""
+        if self.columns[name].kind != "number":
+            return ""
+        return self.columns[name].unit or self.units_row.get(name) or unit_in(name)
 
     def cells_of(self, name: str) -> Cells:
         return self.cells.get(name) or as_cells(self.columns[name])

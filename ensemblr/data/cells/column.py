@@ -41,6 +41,7 @@ class Column:
     levels: tuple[str, ...] = ()
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unit: str = ""  # as written in the cells
 
     @property
     def empty(self) -> Bools:

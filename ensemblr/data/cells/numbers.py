@@ -150,5 +150,6 @@ def _with_units(column: Column, units: pa.Array, conventions: Conventions) -> Co
         odd = bare & bool(fractions and size[written].max() > 1)
         cause = "could be a fraction or a percentage, as other cells have a per cent sign"
         column.notes.append(f"read as numbers in {shown(names[usual])}.")
+        column = replace(column, unit=names[usual])
     problem = Problem(odd, cause, "Write the whole column in one unit")
     return with_odd_cells(column, problem, conventions)
