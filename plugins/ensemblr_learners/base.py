@@ -11,7 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from ensemblr import Candidate, Floats, InputError, Job
-from ensemblr_learners.settings import Allowed
+from ensemblr_learners.settings import Allowed, whole
+from ensemblr_learners.trees.screening import telling_columns
 
 State = dict[str, Any]
 
@@ -21,6 +22,7 @@ class ArrayEstimator(BaseEstimator):  # type: ignore[misc]
 
     `fit` and `predict` validate and call them; the fast path calls them directly. The state that
     `_train` returns is what a model file stores, so its keys and meanings are a stored format.
+    If a subclass has the setting `max_columns`, both see only that many of the columns.
     """
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {}
@@ -48,10 +50,19 @@ class ArrayEstimator(BaseEstimator):  # type: ignore[misc]
         """A job's `y` as `_train` takes it."""
         raise NotImplementedError
 
+    def _choose_columns(self, X: Floats, y: Floats) -> State:
+        most = getattr(self, "max_columns", None)
+        return {"columns": telling_columns(X, y, int(most))} if most and most < X.shape[1] else {}
+
+    def _fit_checked(self, X: Floats, y: Any) -> None:
+        X, y = _writable(X), self._targets(y)
+        chosen = self._choose_columns(X, y)
+        self.state_ = chosen | self._train(_narrowed(X, chosen), y, self._seed(default=None))
+
     def _checked_apply(self, X: Any) -> Floats:
         check_is_fitted(self, "state_")
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        return self._apply(self.state_, _writable(X))
+        return self._apply(self.state_, _narrowed(_writable(X), self.state_))
 
     def to_arrays(self) -> dict[str, np.ndarray[Any, Any]]:
         """The fitted model as plain arrays."""
@@ -60,13 +71,15 @@ class ArrayEstimator(BaseEstimator):  # type: ignore[misc]
     def from_arrays(self, arrays: Mapping[str, np.ndarray[Any, Any]], columns: int) -> Self:
         """Become the model that `to_arrays` described, which was fitted on so many columns."""
         self._check_settings()
-        self._check_state(dict(arrays), columns)
+        chosen = arrays.get("columns", np.arange(columns))
+        require(chosen.ndim == 1 and np.isin(chosen, np.arange(columns)).all())
+        self._check_state(dict(arrays), len(chosen))
         self.state_, self.n_features_in_ = dict(arrays), columns
         return self
 
     def _check_settings(self) -> None:
-        for name, allowed in self._allowed.items():
-            if not allowed.accepts(value := getattr(self, name)):
+        for name, allowed in {"max_columns": whole(1).or_none(), **self._allowed}.items():
+            if not allowed.accepts(value := getattr(self, name, None)):
                 raise InputError(f"'{name}' must be {allowed.words}; got {value!r}.")
 
     def _seed(self, default: int | None) -> int:
@@ -84,7 +97,7 @@ class ArrayRegressor(RegressorMixin, ArrayEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         self._check_settings()
         X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
-        self.state_ = self._train(_writable(X), self._targets(y), self._seed(default=None))
+        self._fit_checked(X, y)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -104,7 +117,7 @@ class ArrayClassifier(ClassifierMixin, ArrayEstimator):  # type: ignore[misc]
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise InputError(f"The target has only one class, {classes[0]}; it needs two or more.")
-        self.state_ = self._train(_writable(X), self._targets(codes), self._seed(default=None))
+        self._fit_checked(X, codes)
         self.classes_ = classes
         return self
 
@@ -139,11 +152,14 @@ def fast_path(
     in_given_order = np.argsort([position for each in families.values() for position in each])
     predictions = []
     for job in jobs:
-        y, tables = estimator._targets(job.y), []
+        y, tables, narrowed = estimator._targets(job.y), [], {}
         for positions in families.values():
-            family = [models[position] for position in positions]
-            seeded = Job(job.X, y, job.X_new, family[0]._seed(default=job.seed))
-            tables.append(family[0]._predict_family(family, seeded))
+            first, *_ = family = [models[position] for position in positions]
+            if (most := getattr(first, "max_columns", None)) not in narrowed:
+                chosen = first._choose_columns(job.X, y)
+                narrowed[most] = _narrowed(job.X, chosen), _narrowed(job.X_new, chosen)
+            X, X_new = narrowed[most]
+            tables.append(first._predict_family(family, Job(X, y, X_new, first._seed(job.seed))))
         predictions.append(np.concatenate(tables)[in_given_order])
     return predictions
 
@@ -158,6 +174,10 @@ def require(sound: Any) -> None:
     """For `_check_state`."""
     if not sound:
         raise ValueError("the stored arrays do not fit together")
+
+
+def _narrowed(X: Floats, state: State) -> Floats:
+    return X.take(state["columns"], axis=1) if "columns" in state else X
 
 
 def _writable(X: Floats) -> Floats:

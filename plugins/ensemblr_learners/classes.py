@@ -12,8 +12,10 @@ def as_outputs(y: Floats) -> Floats:
     return np.ascontiguousarray(y.T[1:] if y.shape[1] == 2 else y.T)
 
 
-def count_outputs(classes: int) -> int:
-    return 1 if classes == 2 else classes
+def prior_log_odds(indicators: Floats) -> Floats:
+    """The outputs that predict each class's share."""
+    logs: Floats = np.log(indicators.mean(axis=0))
+    return logs[1:] - logs[0] if len(logs) == 2 else logs
 
 
 def from_log_odds(outputs: Floats) -> Floats:

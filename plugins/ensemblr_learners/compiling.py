@@ -6,40 +6,60 @@ each other stay in one file.
 
 import logging
 from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_log = logging.getLogger("ensemblr.learners")
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile on first call, and keep the machine code on disk."""
+    return lambda function: cast(Function, Kernel(lambda: function, **options))
 
-    def declare(function: Function) -> Function:
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+
+class Kernel:
+    """Imports Numba only when called, since many saved models predict without it."""
+
+    def __init__(self, find_function: Callable[[], Callable[..., Any]], **options: Any) -> None:
+        self._find_function, self._options = find_function, options
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._compiled(*arguments, **keywords)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What Numba asks for when another kernel calls this one."""
+        return self._compiled._numba_type_
+
+    @cached_property
+    def _compiled(self) -> Any:
+        declare = _numba().njit(nogil=True, error_model="numpy", **self._options)
+        compiled = declare(self._find_function())
         try:
             compiled.enable_caching()
         except RuntimeError:  # no writable folder at all: compile in every process instead
             _log.debug("No folder for Numba's cache; set NUMBA_CACHE_DIR.")
-        return cast(Function, compiled)
-
-    return declare
+        return compiled
 
 
-class _FirstRunNotice(event.Listener):  # type: ignore[misc]
-    told = False
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
 
-    def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("ensemblr_learners") and not self.told:
-            self.told = True
-            _log.warning("First run: compiling the learners. Later runs start at once.")
+    class FirstRunNotice(event.Listener):  # type: ignore[misc]
+        told = False
 
-    def on_end(self, compilation: Any) -> None:
-        pass
+        def on_start(self, compilation: Any) -> None:
+            module = compilation.data["dispatcher"].py_func.__module__ or ""
+            if module.startswith("ensemblr_learners") and not self.told:
+                self.told = True
+                _log.warning("First run: compiling the learners. Later runs start at once.")
 
+        def on_end(self, compilation: Any) -> None:
+            pass
 
-_log = logging.getLogger("ensemblr.learners")
-event.register("numba:compile", _FirstRunNotice())
+    event.register("numba:compile", FirstRunNotice())
+    return numba

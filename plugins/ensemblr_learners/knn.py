@@ -121,6 +121,7 @@ KNN = Learner(
     "knn",
     NeighboursRegressor(),
     {"k": [2, 3, 5, 8, 13, 21], "weights": ["distance", "uniform"]},
+    known_as=("kknn",),
     description="k nearest neighbours",
     ranges=_ranges,
     max_rows=50_000,

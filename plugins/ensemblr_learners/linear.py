@@ -108,6 +108,7 @@ LINEAR = Learner(
     "linear",
     RidgeRegressor(),
     {"alpha": [1000.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.1, 0.001]},
+    known_as=("lm", "ridge", "glm", "multinom", "logistic"),
     description="Ridge regression",
     ranges={"alpha": Range(1e-4, 1e4, log=True)},
     role="reference",

@@ -1,15 +1,28 @@
-"""`xgb`: the xgboost library."""
+"""`xgb`: the xgboost library. It grows the trees; a fitted model holds them as plain arrays."""
 
+import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import xgboost
 
 from ensemblr import Floats, Job, Learner, Range, Recipe
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
-from ensemblr_learners.scaling import scaled, scales, unscaled
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+)
+from ensemblr_learners.classes import from_log_odds, prior_log_odds
+from ensemblr_learners.scaling import feature_scale, scaled, scales, unscaled
 from ensemblr_learners.settings import FLAG, FRACTION, NON_NEGATIVE, POSITIVE, whole
+from ensemblr_learners.trees.kernels import NODE, add_trees
+from ensemblr_learners.trees.screening import narrowing
+from ensemblr_learners.trees.stored import check_trees
 
 MOST_ROWS_FOR_EXACT_SPLITS = 1000  # past it histograms are faster, and lose nothing
 _BOOSTER_SETTINGS = {
@@ -22,16 +35,12 @@ _BOOSTER_SETTINGS = {
 }
 
 
-class _Booster(xgboost.Booster):
-    def _assign_dmatrix_features(self, data: xgboost.DMatrix) -> None:
-        """Our matrices have no feature names, and comparing them takes a third of each round."""
-
-
-class XGBoostRegressor(ArrayRegressor):
+class _XGBoost(ArrayEstimator):
     """xgboost on one thread, with the methane paper's seven settings.
 
-    `scale` standardises features and target. xgboost works in single precision and has absolute
-    thresholds, so without it units matter, and `gamma` is in the target's squared units.
+    `scale` standardises the features and a numeric target. xgboost works in single precision and
+    has absolute thresholds, so without it units matter, and `gamma` is in the target's squared
+    units.
     """
 
     _allowed: ClassVar = {"n_estimators": whole(1), "scale": FLAG, **_BOOSTER_SETTINGS}
@@ -48,6 +57,7 @@ class XGBoostRegressor(ArrayRegressor):
         subsample: float = 1.0,
         scale: bool = True,
         random_state: Any = None,
+        max_columns: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
@@ -58,50 +68,145 @@ class XGBoostRegressor(ArrayRegressor):
         self.subsample = subsample
         self.scale = scale
         self.random_state = random_state
+        self.max_columns = max_columns
 
-    def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        scale = scales(X, y, self.scale)
-        y = scaled(y, scale["y_scale"])
-        rows = xgboost.DMatrix(scaled(X, scale["x_scale"]), y, nthread=1)
+    def _pose(self, X: Floats, y: Floats) -> tuple[State, dict[str, Any], dict[str, Any]]:
+        """The state apart from the trees, the targets as xgboost takes them, and its objective."""
+        raise NotImplementedError
+
+    def _from_margins(self, state: State, margins: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _boost(self, X: Floats, y: Floats, seed: int) -> tuple[State, Any]:
+        xgboost = _library()
+        state, targets, objective = self._pose(X, y)
+        rows = xgboost.DMatrix(scaled(X, state["x_scale"]), nthread=1, **targets)
         settings = {name: getattr(self, name) for name in _BOOSTER_SETTINGS} | {
             "tree_method": "exact" if len(y) <= MOST_ROWS_FOR_EXACT_SPLITS else "hist",
-            "base_score": float(y.mean()),
+            "base_score": float(state["base"][0]),
             "seed": seed,
             "nthread": 1,
         }
-        booster = _Booster(settings, [rows])
+        booster = xgboost.Booster(settings | objective, [rows])
+        # Our matrices have no feature names, and comparing them takes a third of each round.
+        booster._assign_dmatrix_features = lambda _: None
         for iteration in range(self.n_estimators):  # `xgboost.train` costs twice as much
             booster.update(rows, iteration)
-        return scale | {"booster": booster}
+        return state, booster
+
+    def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        state, booster = self._boost(X, y, seed)
+        return state | _plain_trees(_described(booster))
 
     def _apply(self, state: State, X: Floats) -> Floats:
-        predictions = state["booster"].inplace_predict(
-            scaled(X, state["x_scale"]),
-            iteration_range=(0, self.n_estimators),
-            validate_features=False,
-        )
-        return unscaled(predictions.astype(np.float64), state["y_scale"])
+        # Rounding and summing in single precision, as xgboost does, gives its very numbers.
+        X = _single(scaled(X, state["x_scale"])).astype(np.float64)
+        margins = np.repeat(state["base"][:, None], len(X), axis=1)
+        add_trees(state["nodes"], state["starts"], X, 1.0, margins)
+        return self._from_margins(state, margins.astype(np.float64))
 
     def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
         longest = max(family, key=lambda model: model.n_estimators)
-        state = longest._train(job.X, job.y, job.seed)
-        return np.array([model._apply(state, job.X_new) for model in family])
+        state, booster = longest._boost(job.X, job.y, job.seed)
+        X, predictions = _single(scaled(job.X_new, state["x_scale"])), []
+        for model in family:
+            margins = booster.inplace_predict(
+                X,
+                iteration_range=(0, model.n_estimators),
+                predict_type="margin",
+                validate_features=False,
+            )
+            margins = margins.reshape(len(X), -1).T.astype(np.float64)
+            predictions.append(self._from_margins(state, margins))
+        return np.array(predictions)
 
-    def to_arrays(self) -> dict[str, np.ndarray[Any, Any]]:
-        stored = self.state_["booster"].save_raw("ubj")  # the format that xgboost keeps stable
-        return {**self.state_, "booster": np.frombuffer(stored, np.uint8)}
+    def _check_state(self, state: State, columns: int) -> None:
+        check_trees(state, columns, len(state["base"]))
+
+
+class XGBoostRegressor(_XGBoost, ArrayRegressor):
+    """Squared error."""
+
+    def _pose(self, X: Floats, y: Floats) -> tuple[State, dict[str, Any], dict[str, Any]]:
+        scale = scales(X, y, self.scale)
+        y = scaled(y, scale["y_scale"])
+        return scale | {"base": np.array([y.mean()], np.float32)}, {"label": y}, {}
+
+    def _from_margins(self, state: State, margins: Floats) -> Floats:
+        return unscaled(margins[0], state["y_scale"])
 
     def from_arrays(self, arrays: Mapping[str, np.ndarray[Any, Any]], columns: int) -> Self:
-        stored = bytearray(arrays["booster"].tobytes())
-        super().from_arrays(arrays, columns)
-        self.state_["booster"] = xgboost.Booster({"nthread": 1}, model_file=stored)
-        return self
+        state = dict(arrays)
+        if "booster" in state:  # format 1 holds xgboost's own file
+            stored = bytearray(state.pop("booster").tobytes())
+            model = _described(_library().Booster({"nthread": 1}, model_file=stored))
+            base = json.loads(model["learner_model_param"]["base_score"])
+            state |= _plain_trees(model) | {"base": np.array(base, np.float32, ndmin=1)}
+        return super().from_arrays(state, columns)
+
+
+class XGBoostClassifier(_XGBoost, ArrayClassifier):
+    """The logistic or softmax loss, starting from the class shares."""
+
+    def _pose(self, X: Floats, y: Floats) -> tuple[State, dict[str, Any], dict[str, Any]]:
+        prior = prior_log_odds(y)
+        base = np.zeros(len(prior), np.float32)
+        return (
+            {"x_scale": feature_scale(X, self.scale), "prior": prior, "base": base},
+            {"label": y.argmax(axis=1), "base_margin": np.tile(prior, (len(y), 1))},
+            {"objective": "binary:logistic", "base_score": 0.5}  # a probability: log-odds 0
+            if len(prior) == 1
+            else {"objective": "multi:softprob", "num_class": len(prior)},
+        )
+
+    def _from_margins(self, state: State, margins: Floats) -> Floats:
+        return from_log_odds(margins + state["prior"][:, None])
+
+
+@cache
+def _library() -> Any:
+    try:
+        import xgboost
+    except Exception as error:  # without its OpenMP library it raises an XGBoostError
+        raise ImportError(
+            "xgboost cannot be loaded. On a Mac, run `brew install libomp`; elsewhere, "
+            "`pip install --force-reinstall xgboost`."
+        ) from error
+    return xgboost
+
+
+def _single(X: Floats) -> Any:
+    largest = np.finfo(np.float32).max
+    return np.clip(X, -largest, largest).astype(np.float32)
+
+
+def _described(booster: Any) -> Any:
+    return json.loads(booster.save_raw("json"))["learner"]
+
+
+def _plain_trees(model: Any) -> State:
+    trees = model["gradient_booster"]["model"]["trees"]
+    left, feature, number = (
+        np.concatenate([tree[key] for tree in trees])
+        for key in ("left_children", "split_indices", "split_conditions")
+    )
+    counts = [len(tree["left_children"]) for tree in trees]
+    leaf, number = left < 0, number.astype(np.float32).astype(np.float64)
+    nodes = np.zeros(len(left), NODE)
+    nodes["left"] = np.where(leaf, np.concatenate([np.arange(count) for count in counts]), left)
+    nodes["feature"] = np.where(leaf, 0, feature)
+    # xgboost sends a row left below the threshold, and our kernel at or below it.
+    nodes["threshold"] = np.where(leaf, np.inf, np.nextafter(number, -np.inf))
+    nodes["value"] = np.where(leaf, number, 0.0)
+    return {"nodes": nodes, "starts": np.cumsum([0, *counts], dtype=np.int64)}
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
     common = {"learning_rate": 0.1, "subsample": 0.7, "colsample_bytree": 0.8}
     depths = [2, 5] if rows <= 2000 else [4, 7]
-    return [common | {"max_depth": depths, "n_estimators": [30, 80, 200]}]
+    return [
+        common | narrowing(rows, features) | {"max_depth": depths, "n_estimators": [30, 80, 200]}
+    ]
 
 
 _RANGES = {
@@ -118,6 +223,7 @@ XGB = Learner(
     "xgb",
     XGBoostRegressor(),
     _space,
+    known_as=("xgbTree", "xgboost"),
     description="Extreme gradient boosting, by the xgboost library",
     ranges=_RANGES | {"gamma": Range(1e-4, 1.0, log=True), "colsample_bytree": Range(0.3, 1.0)},
     paper=Recipe(_RANGES, {"scale": False}),
@@ -125,4 +231,4 @@ XGB = Learner(
     prepare=prepare,
 )
 
-LEARNERS = [XGB]
+LEARNERS = [XGB, replace(XGB, estimator=XGBoostClassifier())]

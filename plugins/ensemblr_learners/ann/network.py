@@ -134,6 +134,7 @@ ANN = Learner(
     "ann",
     NetworkRegressor(),
     _space,
+    known_as=("nnet", "avNNet", "mlp"),
     description="Neural network with one hidden layer, as in nnet",
     ranges=_RANGES,
     paper=Recipe(_RANGES, {"scale": False, "n_starts": 1}),

@@ -4,16 +4,16 @@
 rule's term for every variable.
 """
 
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
-import skfuzzy
 from numpy.typing import NDArray
 
 from ensemblr import Floats, Ints
-from ensemblr_learners.compiling import kernel
+from ensemblr_learners.compiling import Kernel, kernel
 
-gaussmf = kernel()(skfuzzy.gaussmf)
+gaussmf = Kernel(lambda: import_module("skfuzzy").gaussmf)
 WEAKEST_LEARNER = 1e-4  # weaker rules take no part in a learning step
 NARROWEST = 1e-3
 

@@ -105,6 +105,7 @@ HYFIS = Learner(
     "hyfis",
     HyFISRegressor(),
     _space,
+    known_as=("HYFIS", "frbs"),
     description="Hybrid neural fuzzy inference system",
     ranges=_RANGES | {"max_inputs": Range(1, 8)},
     max_rows=5000,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from skfuzzy import gaussmf
 
 from ensemblr import Floats
 from ensemblr_learners.hyfis.kernels import System
@@ -20,6 +19,8 @@ _WORDS = {
 def wang_mendel(table: Floats, labels: int) -> System:
     """One rule per row of a table on 0…1, target last. Of rules with equal antecedents, the one
     whose row fits its terms best stays."""
+    from skfuzzy import gaussmf  # not needed to list the learners
+
     variables = table.shape[1]
     centres = np.tile(np.linspace(0, 1, labels), (variables, 1))
     widths = np.full_like(centres, 0.35 / (labels - 1))

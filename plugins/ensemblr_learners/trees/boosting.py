@@ -1,14 +1,24 @@
-"""`gbrt`: least-squares gradient boosting, with scikit-learn's settings and defaults."""
+"""`gbrt`: gradient boosting, with scikit-learn's settings and defaults."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ensemblr import Floats, Job, Learner, Range
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare
-from ensemblr_learners.settings import FRACTION, POSITIVE, whole
-from ensemblr_learners.trees.kernels import grow_booster, sum_trees, workspace
+from ensemblr import Floats, Learner, Range
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+)
+from ensemblr_learners.classes import as_outputs, from_log_odds, prior_log_odds
+from ensemblr_learners.settings import FRACTION, NON_NEGATIVE, POSITIVE, whole
+from ensemblr_learners.trees.kernels import Boosting, add_trees, grow_booster, workspace
+from ensemblr_learners.trees.screening import narrowing
 from ensemblr_learners.trees.stored import check_trees
 
 # Shehab et al. (2024), Energies 17(17), 4213.
@@ -21,8 +31,11 @@ PAPER_RANGES = {
 }
 
 
-class BoostingRegressor(ArrayRegressor):
-    """Trees fitted in turn to the residuals, as in `GradientBoostingRegressor`."""
+class _Booster(ArrayEstimator):
+    """Trees fitted in turn to the residuals, as in scikit-learn's gradient boosting.
+
+    `leaf_penalty` shrinks the leaves that hold few rows, as xgboost's lambda does.
+    """
 
     _allowed: ClassVar = {
         "n_estimators": whole(1),
@@ -30,6 +43,7 @@ class BoostingRegressor(ArrayRegressor):
         "max_depth": whole(1).or_none(),
         "min_samples_split": whole(2),
         "subsample": FRACTION,
+        "leaf_penalty": NON_NEGATIVE,
     }
     _shared = ("n_estimators",)
 
@@ -41,6 +55,8 @@ class BoostingRegressor(ArrayRegressor):
         min_samples_split: int = 2,
         subsample: float = 1.0,
         random_state: Any = None,
+        leaf_penalty: float = 0.0,
+        max_columns: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
@@ -48,41 +64,58 @@ class BoostingRegressor(ArrayRegressor):
         self.min_samples_split = min_samples_split
         self.subsample = subsample
         self.random_state = random_state
+        self.leaf_penalty = leaf_penalty
+        self.max_columns = max_columns
 
-    def _train(self, X: Floats, y: Floats, seed: int) -> State:
-        mean = y.mean()
-        nodes, starts = grow_booster(
-            workspace(X, X.shape[1]),
-            X,
-            y - mean,
-            int(self.n_estimators),
+    def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
+        """A shorter booster is the start of the longest."""
+        start = prior_log_odds(y) if y.ndim == 2 else y.mean()
+        settings = Boosting(
+            int(max(model.n_estimators for model in family)),
             float(self.learning_rate),
             int(self.max_depth or len(y)),
             int(self.min_samples_split),
             float(self.subsample),
-            seed,
+            float(self.leaf_penalty),
+            y.ndim == 2,
         )
-        return {"nodes": nodes, "starts": starts, "mean": mean}
+        space = workspace(X, X.shape[1])
+        nodes, starts = grow_booster(space, X, as_outputs(y), np.atleast_1d(start), settings, seed)
+        return [{"nodes": nodes, "starts": starts, "mean": start}] * len(family)
 
-    def _apply(self, state: State, X: Floats) -> Floats:
-        starts = state["starts"][: self.n_estimators + 1]
-        return (
-            float(state["mean"])
-            + sum_trees(state["nodes"], starts, X, float(self.learning_rate), 1)[0]
-        )
-
-    def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
-        longest = max(family, key=lambda model: model.n_estimators)
-        state = longest._train(job.X, job.y, job.seed)
-        return np.array([model._apply(state, job.X_new) for model in family])
+    def _scores(self, state: State, X: Floats) -> Floats:
+        start = np.reshape(state["mean"], (-1, 1))
+        starts = state["starts"][: self.n_estimators * len(start) + 1]
+        sums = np.zeros((len(start), len(X)))
+        add_trees(state["nodes"], starts, X, float(self.learning_rate), sums)
+        return np.add(sums, start, out=sums)
 
     def _check_state(self, state: State, columns: int) -> None:
-        check_trees(state, columns)
+        check_trees(state, columns, np.size(state["mean"]))
+
+
+class BoostingRegressor(_Booster, ArrayRegressor):
+    """Least squares, as in `GradientBoostingRegressor`."""
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        return self._scores(state, X).ravel()
+
+
+class BoostingClassifier(_Booster, ArrayClassifier):
+    """The logistic or softmax loss, as in `GradientBoostingClassifier`."""
+
+    def _apply(self, state: State, X: Floats) -> Floats:
+        return from_log_odds(self._scores(state, X))
+
+
+def _searched(rows: int, features: int) -> dict[str, Any]:
+    return PAPER_RANGES | narrowing(rows, features)
 
 
 GBRT = Learner(
     "gbrt",
     BoostingRegressor(),
+    known_as=("gbm",),
     description="Gradient boosting at scikit-learn's defaults, untuned",
     ranges=PAPER_RANGES,
     fast_path=fast_path,
@@ -92,7 +125,7 @@ GBRT = Learner(
 SMA_GBRT = Learner(
     "sma-gbrt",
     BoostingRegressor(),
-    PAPER_RANGES,
+    _searched,
     description="Gradient boosting tuned by the slime mould algorithm",
     search="sma",
     max_cells=60_000,
@@ -100,4 +133,12 @@ SMA_GBRT = Learner(
     prepare=prepare,
 )
 
-LEARNERS = [SMA_GBRT, GBRT]
+# Without a penalty, a leaf of a few rows of one class drives their probability to 0 or 1.
+_CLASSIFIER = BoostingClassifier(leaf_penalty=3.0)
+
+LEARNERS = [
+    SMA_GBRT,
+    GBRT,
+    replace(SMA_GBRT, estimator=_CLASSIFIER),
+    replace(GBRT, estimator=_CLASSIFIER, description="Gradient boosting, untuned"),
+]

@@ -18,7 +18,8 @@ from ensemblr_learners.base import (
 )
 from ensemblr_learners.classes import as_outputs, from_shares
 from ensemblr_learners.settings import FLAG, one_of, whole
-from ensemblr_learners.trees.kernels import Nodes, grow_forest, sum_trees, workspace
+from ensemblr_learners.trees.kernels import Nodes, add_trees, grow_forest, workspace
+from ensemblr_learners.trees.screening import narrowing
 from ensemblr_learners.trees.stored import check_trees
 
 SPLIT_RULES = ["variance", "extratrees"]
@@ -49,6 +50,7 @@ class _Forest(ArrayEstimator):
         n_estimators: int = 500,
         bootstrap: bool = True,
         random_state: Any = None,
+        max_columns: int | None = None,
     ) -> None:
         self.mtry = mtry
         self.splitrule = splitrule
@@ -56,6 +58,7 @@ class _Forest(ArrayEstimator):
         self.n_estimators = n_estimators
         self.bootstrap = bootstrap
         self.random_state = random_state
+        self.max_columns = max_columns
 
     def _grow(self, job: Job, node_sizes: list[int], keep: bool) -> tuple[Floats, Nodes, Ints]:
         features = job.X.shape[1]
@@ -79,8 +82,8 @@ class _Forest(ArrayEstimator):
         return {"nodes": nodes.copy(), "starts": starts}
 
     def _apply(self, state: State, X: Floats) -> Floats:
-        outputs = max(1, (len(state["starts"]) - 1) // self.n_estimators)
-        means = sum_trees(state["nodes"], state["starts"], X, 1 / self.n_estimators, outputs)
+        means = np.zeros((self._outputs(state), len(X)))
+        add_trees(state["nodes"], state["starts"], X, 1 / self.n_estimators, means)
         return self._from_outputs(means)
 
     def _predict_family(self, family: Sequence[Self], job: Job) -> Floats:
@@ -92,7 +95,10 @@ class _Forest(ArrayEstimator):
         raise NotImplementedError
 
     def _check_state(self, state: State, columns: int) -> None:
-        check_trees(state, columns)
+        check_trees(state, columns, self._outputs(state))
+
+    def _outputs(self, state: State) -> int:
+        return (len(state["starts"]) - 1) // self.n_estimators
 
 
 class ForestRegressor(_Forest, ArrayRegressor):
@@ -134,6 +140,7 @@ RF = Learner(
     "rf",
     ForestRegressor(),
     _space,
+    known_as=("ranger", "randomForest", "extraTrees"),
     description="Random forest, as in ranger",
     ranges=_ranges,
     paper=Recipe(_ranges),

@@ -9,9 +9,6 @@ wrap-around at every access. Where a model has several outputs, its trees serve 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import boolean
-from numba import uint64 as index
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ensemblr import Floats, Ints
@@ -20,6 +17,7 @@ from ensemblr_learners.compiling import kernel
 NODE = np.dtype([("threshold", "<f8"), ("value", "<f8"), ("feature", "<u4"), ("left", "<u4")])
 Nodes = NDArray[Any]
 Rows = NDArray[np.uint32]
+index = np.uint64
 ONE = np.uint64(1)
 BLOCK = 64  # rows that descend a tree together
 SORT_COST = 10  # sorting a node by one feature costs as much as splitting so many sorted lists
@@ -39,9 +37,19 @@ class Workspace(NamedTuple):
     nodes: Nodes
     sizes: Floats  # per node, its rows counting copies
     pending: NDArray[np.uint64]  # per node: start, end, depth, random state
-    at: Rows
+    gains: Floats  # per feature, the fall in squared error at its splits so far
     ranks: Rows  # the inverse of `order` if nodes are sorted as needed, else empty
     marks: NDArray[np.uint64]
+
+
+class Boosting(NamedTuple):
+    rounds: int
+    learning_rate: float
+    max_depth: int
+    min_split: int
+    subsample: float
+    leaf_penalty: float
+    classifies: bool
 
 
 def workspace(X: Floats, mtry: int, random_splits: bool = False) -> Workspace:
@@ -66,7 +74,7 @@ def workspace(X: Floats, mtry: int, random_splits: bool = False) -> Workspace:
         nodes=np.empty(2 * rows, NODE),
         sizes=np.empty(2 * rows),
         pending=np.empty((2 * rows, 4), np.uint64),
-        at=np.empty(BLOCK, np.uint32),
+        gains=np.zeros(features),
         ranks=ranks,
         marks=np.zeros((2, rows // 64 + 1), np.uint64),
     )
@@ -86,12 +94,10 @@ def _below(bits: Any, limit: Any) -> Any:
     return ((bits >> index(32)) * index(limit)) >> index(32)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _lowest_bit(_: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(boolean, False))
-
-    return word(word), emit
+@kernel()
+def _lowest_bit(word: Any) -> Any:
+    """Its position, which is its exponent as a float."""
+    return (np.float64(word & (~word + ONE)).view(np.uint64) >> index(52)) - index(1023)
 
 
 @kernel()
@@ -129,7 +135,7 @@ def _grow(
     `max_leaf` gives this same tree, pruned. One function, since calls per node cost a third more.
     """
     columns, order, lists, weight, total, goes_left, features, swaps = space[:8]
-    nodes, sizes, pending = space[8:11]
+    nodes, sizes, pending, gains = space[8:12]
     ranks, marks = space.ranks, space.marks
     n_features, n_lists = index(len(columns)), ONE if len(ranks) else index(len(order))
 
@@ -242,6 +248,7 @@ def _grow(
                     to_left += step
                     to_right += ONE - step
 
+        gains[best_feature] += best_gain * size
         left, right = n_nodes, n_nodes + ONE
         n_nodes += index(2)
         nodes[here].threshold, nodes[here].feature = best_threshold, best_feature
@@ -257,22 +264,27 @@ def _grow(
 
 
 @kernel()
-def _add_tree(nodes: Nodes, X: Floats, factor: float, at: Rows, out: Floats) -> None:
-    """Add `factor` times one tree's predictions to `out`."""
+def _descend(nodes: Nodes, X: Floats, at: Rows) -> None:
+    """Find each row's leaf."""
     for first in range(0, len(X), BLOCK):
-        offset, count = index(first), index(min(BLOCK, len(X) - first))
-        for row in range(count):
-            at[row] = 0
-        moved = ONE
+        start, end = index(first), index(min(first + BLOCK, len(X)))
+        root = nodes[0]
+        for row in range(start, end):
+            at[row] = index(root.left) + index(X[row, root.feature] > root.threshold)
+        moved = index(root.left)
         while moved:
             moved = index(0)
-            for row in range(count):
+            for row in range(start, end):
                 node = nodes[at[row]]
-                child = index(node.left) + index(X[offset + row, node.feature] > node.threshold)
+                child = index(node.left) + index(X[row, node.feature] > node.threshold)
                 moved |= child ^ index(at[row])
                 at[row] = child
-        for row in range(count):
-            out[offset + row] += factor * nodes[at[row]].value
+
+
+@kernel()
+def _add_leaves(nodes: Nodes, at: Rows, factor: float, out: Floats) -> None:
+    for row in range(index(len(out))):
+        out[row] += factor * nodes[at[row]].value
 
 
 @kernel()
@@ -308,6 +320,7 @@ def grow_forest(
     predictions = np.zeros((len(node_sizes), outputs, len(X_new)))
     store, starts = np.empty(0, NODE), np.zeros(n_trees * outputs + 1, np.int64)
     weight, nodes, sizes = space.weight, space.nodes, space.sizes
+    at = np.empty(len(X_new), np.uint32)
     state = _draw(index(seed))[1]
     for tree in range(n_trees * outputs):
         y = targets[tree % outputs]
@@ -323,48 +336,83 @@ def grow_forest(
             for node in range(count if variant else 0):
                 if sizes[node] <= node_sizes[variant]:
                     nodes[node].threshold, nodes[node].left = np.inf, node
-            _add_tree(nodes, X_new, 1 / n_trees, space.at, predictions[variant, tree % outputs])
+            _descend(nodes, X_new, at)
+            _add_leaves(nodes, at, 1 / n_trees, predictions[variant, tree % outputs])
     return predictions, store[: starts[-1]], starts
 
 
 @kernel()
+def _expect(scores: Floats, classifies: bool, expected: Floats) -> None:
+    """What the scores predict: themselves, or logistic or softmax probabilities."""
+    outputs, rows = scores.shape
+    if outputs == 1 or not classifies:
+        for output in range(outputs):
+            for row in range(rows):
+                score = scores[output, row]
+                expected[output, row] = 1 / (1 + np.exp(-score)) if classifies else score
+        return
+    for row in range(rows):
+        top, total = -np.inf, 0.0
+        for output in range(outputs):
+            top = max(top, scores[output, row])
+        for output in range(outputs):
+            expected[output, row] = np.exp(scores[output, row] - top)
+            total += expected[output, row]
+        for output in range(outputs):
+            expected[output, row] /= total
+
+
+@kernel()
 def grow_booster(
-    space: Workspace,
-    X: Floats,
-    y: Floats,
-    n_trees: int,
-    learning_rate: float,
-    max_depth: int,
-    min_split: int,
-    subsample: float,
-    seed: int,
+    space: Workspace, X: Floats, targets: Floats, start: Floats, settings: Boosting, seed: int
 ) -> tuple[Nodes, Ints]:
-    """Trees fitted in turn to the residuals of a centred target."""
-    store, starts = np.empty(0, NODE), np.zeros(n_trees + 1, np.int64)
-    residuals, weight, rows = y.copy(), space.weight, len(y)
+    """Trees fitted in turn to the residuals. Each leaf takes one Newton step on the loss."""
+    rounds, learning_rate, max_depth, min_split, subsample, penalty, classifies = settings
+    outputs, rows = targets.shape
+    store, starts = np.empty(0, NODE), np.zeros(rounds * outputs + 1, np.int64)
+    scores, expected = np.empty((outputs, rows)), np.empty((outputs, rows))
+    residuals, curvatures, at = np.empty(rows), np.empty(2 * rows), np.empty(rows, np.uint32)
+    weight, nodes, sizes = space.weight, space.nodes, space.sizes
+    for output in range(outputs):
+        scores[output] = start[output]
+    step = (outputs - 1) / outputs if classifies and outputs > 1 else 1.0  # Friedman's (2001)
     random_splits = rows < 0  # a literal False would have Numba compile `_grow` a second time
     state = _draw(index(seed))[1]
-    for tree in range(n_trees):
-        wanted = index(max(1, int(subsample * rows)))
-        for row in range(rows):  # selection sampling: exactly `wanted` rows, in one pass
-            state, bits = _draw(state)
-            taken = index(_below(bits, rows - row) < wanted)
-            weight[row] = taken
-            wanted -= taken
+    for tree in range(rounds * outputs):
+        output = tree % outputs
+        if output == 0:
+            _expect(scores, classifies, expected)
+            wanted = index(max(1, int(subsample * rows)))
+            for row in range(rows):  # selection sampling: exactly `wanted` rows, in one pass
+                state, bits = _draw(state)
+                taken = index(_below(bits, rows - row) < wanted)
+                weight[row] = taken
+                wanted -= taken
+        for row in range(rows):
+            residuals[row] = targets[output, row] - expected[output, row]
         state, bits = _draw(state)
         count = _grow(space, residuals, X.shape[1], random_splits, max_depth, min_split - 1.0, bits)
-        store = _keep(store, starts, tree, space.nodes, count)
-        _add_tree(space.nodes, X, -learning_rate, space.at, residuals)
+        _descend(nodes, X, at)
+        if classifies or penalty > 0:
+            for node in range(count):
+                curvatures[node] = penalty + (1e-12 if classifies else sizes[node])
+            for row in range(rows if classifies else 0):
+                share = expected[output, row]
+                curvatures[at[row]] += weight[row] * share * (1 - share)
+            for node in range(count):
+                nodes[node].value *= step * sizes[node] / curvatures[node]
+        store = _keep(store, starts, tree, nodes, count)
+        _add_leaves(nodes, at, learning_rate, scores[output])
     return store[: starts[-1]], starts
 
 
 @kernel()
-def sum_trees(nodes: Nodes, starts: Ints, X: Floats, factor: float, outputs: int) -> Floats:
-    """Outputs × rows: `factor` times the sum of the trees' predictions."""
-    out, at = np.zeros((outputs, len(X))), np.empty(BLOCK, np.uint32)
-    for first in range(0, len(X), 4096):  # few enough rows to stay in cache from tree to tree
-        rows = slice(first, first + 4096)
+def add_trees(nodes: Nodes, starts: Ints, X: Floats, factor: float, out: NDArray[Any]) -> None:
+    """Add `factor` times each tree's predictions to `out`, which is outputs × rows."""
+    at = np.empty(4096, np.uint32)  # few enough rows to stay in cache from tree to tree
+    for first in range(0, len(X), len(at)):
+        rows = slice(first, first + len(at))
         for tree in range(len(starts) - 1):
             own = nodes[starts[tree] : starts[tree + 1]]
-            _add_tree(own, X[rows], factor, at, out[tree % outputs][rows])
-    return out
+            _descend(own, X[rows], at)
+            _add_leaves(own, at, factor, out[tree % len(out)][rows])
