@@ -1,4 +1,4 @@
-"""Rows with identical features."""
+"""Rows with identical, or nearly identical, features."""
 
 import math
 
@@ -7,6 +7,11 @@ import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.options import REPLICATE_MODES, check_choice
+
+_NEAR = 0.25  # standard deviations, in every feature
+_GAP = 3  # how many times further off the next row must be
+_MOST_COPIES = 24
+_MOST_ROWS = 200_000  # in larger tables only identical rows are looked for
 
 
 def row_labels(X: Floats | Ints) -> Ints:
@@ -20,19 +25,91 @@ def row_labels(X: Floats | Ints) -> Ints:
     return labels.astype(np.int64)
 
 
+def linked(first: Ints, second: Ints, count: int) -> Ints:
+    """Labels for `count` items, under which each of `first` is with its partner in `second`."""
+    from scipy.sparse import coo_array, csgraph  # slow to import
+
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return row_labels(csgraph.connected_components(links, directed=False)[1][:, None])
+
+
 def replicate_groups(
     X: Floats, mode: str = "auto", categorical: tuple[bool, ...] = ()
 ) -> Ints | None:
-    """Labels that keep identical rows in one fold, or None where rows may be split freely."""
+    """Labels that keep replicates in one fold, or None where rows may be split freely."""
     check_choice("replicates", mode, REPLICATE_MODES)
     if mode == "apart":
         return None
     X = np.asarray(X, dtype=np.float64)
     labels = row_labels(X)
-    sizes = np.bincount(labels)
-    if len(sizes) == len(X) or (mode == "auto" and _new_samples_would_repeat(X, sizes)):
+    if mode == "auto" and _new_samples_would_repeat(X, np.bincount(labels)):
         return None
-    return labels
+    different = X[np.unique(labels, return_index=True)[1]]
+    if 8 <= len(different) <= _MOST_ROWS:
+        labels = _near_sets(_in_spreads(different, categorical))[labels]
+    return None if labels.max() + 1 == len(X) else labels
+
+
+def _in_spreads(X: Floats, categorical: tuple[bool, ...]) -> Floats:
+    """Each column in its standard deviations. Other levels, and empty cells, are far away."""
+    scaled = np.full(X.shape, -1e6)
+    for at, values in enumerate(X.T):
+        known = np.isfinite(values)
+        values = values[known]
+        if values.any() and not (categorical and categorical[at]):
+            # Logarithmic for large values, or one outlier would make all the others look alike,
+            # and so would the low doses of a dilution series.
+            values = np.arcsinh(values / np.quantile(np.abs(values[values != 0]), 0.25))
+            values = (values - values.mean()) / max(values.std(), 1e-9)
+        scaled[known, at] = values
+    return scaled
+
+
+def _near_sets(points: Floats) -> Ints:
+    """Labels for small sets of rows that are close together, with empty space round them.
+
+    The empty space is what stops a dense table, or a series of spectra, from forming a chain.
+    """
+    from scipy.spatial import KDTree  # slow to import
+
+    count, tree = len(points), KDTree(points)
+    nearest = tree.query(points, [2], p=np.inf, distance_upper_bound=_NEAR)[0]
+    rows = np.flatnonzero(np.isfinite(nearest))
+    if not rows.size:
+        return np.arange(count)
+    # A set that holds much of the table is a kind of sample, not a sample measured again.
+    most = min(_MOST_COPIES, max(4, count // 6))
+    ranks = range(2, most + 2)
+    distances, others = tree.query(points[rows], ranks, p=np.inf, distance_upper_bound=2)
+    inner, outer = distances[:, :-1], np.minimum(distances[:, 1:], 2)
+    isolated = (inner <= _NEAR) & (_GAP * inner <= outer)
+    ratios = np.divide(inner, outer, out=np.ones_like(inner), where=isolated & (outer > 0))
+
+    # Among rows scattered at random in d dimensions, twice the neighbours reach 2^(1/d) as far,
+    # and the j nearest are all r times closer than the next with probability r^(-jd).
+    reach = tree.query(points[rows[:: 1 + len(rows) // 100]], [most, 2 * most], p=np.inf)[0] + 1e-9
+    dimensions = 1 / np.clip(np.median(np.log2(reach[:, 1] / reach[:, 0])), 0.1, 1)
+    differing = (points[rows] != points[others[:, 0]]).sum(axis=1, keepdims=True)
+    j = np.arange(1, most)
+    chances = ratios ** (np.minimum(dimensions, differing) * j) * j * (j + 1)  # every j is tried
+    found = chances <= _beyond_chance(chances, count)
+
+    radii = np.where(found, inner, 0).max(axis=1)
+    if 3 * np.count_nonzero(radii) >= count:  # replicates are the rule, so crowded ones count too
+        radii = np.maximum(radii, np.quantile(radii[radii > 0], 0.75))
+    row, rank = np.nonzero(inner <= radii[:, None])
+    return linked(rows[row], others[row, rank], count)
+
+
+def _beyond_chance(chances: Floats, count: int) -> float:
+    """The largest probability that far more sets reach than luck explains, or -1."""
+    from scipy.special import gammainc  # slow to import
+
+    order = chances.min(axis=1).argsort()
+    least, sizes = chances.min(axis=1)[order], chances.argmin(axis=1)[order] + 2
+    expected = count * least
+    luck = gammainc(np.cumsum(1 / sizes), expected / 2)  # the tail of Poisson's distribution
+    return float(least[(np.arange(len(least)) >= 2 * expected) & (luck < 1e-4)].max(initial=-1))
 
 
 def _new_samples_would_repeat(X: Floats, sizes: Ints) -> bool:
