@@ -22,7 +22,7 @@ def test_a_designed_experiment_has_no_groups():
     frame = pd.DataFrame(runs, columns=list("abcd"))
     frame["y"] = np.random.default_rng(0).normal(size=len(frame))
     for rows in (25, 60, 320):
-        assert audited(frame.sample(rows, random_state=0)).likely_groups is None
+        assert audited(frame.sample(rows, random_state=0)).suspects == []
 
 
 def test_correlations_agree_with_pandas():
@@ -47,7 +47,7 @@ def test_the_option_for_outputs_can_be_pasted():
     frame = measurements(x=range(0, 80, 2))
     for seed, name in enumerate(["gas, dry", "it's (%)", "tar"]):
         frame[name] = measurements(seed=seed + 1)["a"]
-    words = shlex.split(messages(audited(frame, drop="x"), "outputs").split(" add ")[1])
+    words = shlex.split(messages(audited(frame, drop="x"), "outputs").split(" add ")[1].removesuffix("."))
     assert select(frame, drop=words[1]).schema.names == ("a", "b")
     assert not messages(audited(frame, features="a,tar"), "outputs")
 

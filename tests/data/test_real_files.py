@@ -63,4 +63,4 @@ def test_hydrochar():
     result = audited(shared_file("hydrochar_hhv.csv"), "char_HHV")
     assert result.likely_groups == ("C", "H", "N", "O")
     assert result.likely_group_labels.max() + 1 == 79
-    assert "--drop ER,CR" in messages(result, "outputs")
+    assert "--drop char_yield:char_O,ER,CR" in messages(result, "outputs")

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Ints
-from ensemblr.data.auditing import groups, labels, leaks, values
-from ensemblr.data.auditing.findings import Finding, Scope
+from ensemblr.data.auditing import dependence, labels, leaks, values
+from ensemblr.data.auditing.findings import Finding, Scope, Suspect
 from ensemblr.data.auditing.summary import summarise
 from ensemblr.data.options import Selection
 from ensemblr.data.selecting.features import find_roles, unused_note, usable_features
@@ -20,15 +21,31 @@ from ensemblr.display.phrases import counted
 from ensemblr.errors import InputError
 
 _EVERYTHING = Selection()
+_IF_SO = {
+    "groups": "The score may not hold for a new group. To test on new groups, add",
+    "time": "The score may not hold for later dates. To test on later dates, add",
+    "outputs": "If so, the score will be too good: add",
+    "row number": "If so, the score may be too good: add",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Audit:
     findings: list[Finding]
     columns: pd.DataFrame
-    likely_groups: tuple[str, ...] | None = None
-    likely_group_labels: Ints | None = None  # one for each sample
-    group_option: str = ""
+    suspects: list[Suspect]
+
+    @property
+    def likely_groups(self) -> tuple[str, ...] | None:
+        return next((each.columns for each in self.suspects if each.kind == "groups"), None)
+
+    @property
+    def likely_group_labels(self) -> Ints | None:
+        return next((each.values for each in self.suspects if each.kind == "groups"), None)
+
+    @property
+    def group_option(self) -> str:
+        return next((each.option for each in self.suspects if each.kind == "groups"), "")
 
 
 @np.errstate(all="ignore")  # absurd values are for the findings to report
@@ -45,10 +62,16 @@ def audit(
         raise InputError(" ".join([f"{table.name} has no row with a value in it.", *notes]))
     rows = rows if samples is None else samples.rows
     features, reasons = usable_features(table, roles, rows)
-    scope = Scope(table, rows, roles, features if samples is None else list(samples.schema.names))
+    features = features if samples is None else list(samples.schema.names)
+    classes = roles.target is not None and table.columns[roles.target].kind == "category"
+    scope = Scope(table, rows, roles, features, classes)
 
-    summary = summarise(scope, reasons)
-    groupings = groups.likely_groupings(scope)
+    groupings = dependence.groupings(scope)[:4]
+    suspects = [
+        *leaks.doubtful_inputs(scope),
+        *groupings,
+        *islice(dependence.time_orders(scope), 2),
+    ]
     codes = values.missing_codes(scope)
     # Each oddity is reported once, under its most telling cause.
     coded = {name for names in codes.values() for name in names}
@@ -56,29 +79,25 @@ def audit(
     scales = values.other_scales(scope, uncoded)
     findings = [
         *values.unreadable_cells(scope),
-        *leaks.outputs_as_features(scope),
-        *leaks.copies_of_target(scope, summary, coded),
+        *leaks.copies_of_target(scope, coded),
         *leaks.computed_from_target(scope),
-        *groups.group_findings(groupings),
-        *labels.label_slips(scope, groupings[0].columns if groupings else ()),
+        *(Finding(s.kind, f"{s.hint} {_IF_SO[s.kind]} {s.option}.") for s in suspects if s.hint),
+        *labels.label_slips(scope, (each.columns[0] for each in groupings)),
         *values.coded_as_missing(scope, codes),
         *values.scale_findings(scope, scales),
         *values.outliers(scope, [name for name in uncoded if name not in scales]),
-        *leaks.row_counters(scope),
         *([Finding("not a feature", unused_note(reasons, roles))] if reasons else []),
         *values.idle_columns(scope),
         *_replicates(scope),
     ]
     findings.sort(key=lambda finding: not finding.important)
-    if not groupings:
-        return Audit(findings, summary)
-    return Audit(findings, summary, groupings[0].columns, groupings[0].labels, groupings[0].option)
+    return Audit(findings, summarise(scope, reasons), suspects)
 
 
 def _replicates(scope: Scope) -> Iterator[Finding]:
     if not scope.features:
         return
-    sets = row_labels(np.column_stack([scope.values(name) for name in scope.features]))
+    sets = row_labels(scope.matrix(scope.features))
     sizes = np.bincount(sets)
     if (repeated := sizes[sets] > 1).any():
         first = scope.table.rows_named(scope.rows[sets == sets[repeated][0]])

@@ -1,6 +1,7 @@
 """What the audit's checks look at, and what they report."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,19 @@ class Finding:
     kind: str
     message: str
     important: bool = False
+    columns: tuple[str, ...] = ()  # the features that it advises leaving out
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A reason why the score may be too good. `evaluate` tests it before raising any alarm."""
+
+    kind: str  # "groups", "time", "outputs" or "row number"
+    columns: tuple[str, ...]
+    option: str  # what to add to the command if the suspicion is right
+    hint: str  # what `inspect` says, or "" where the look of the table is too little to go on
+    values: Floats | Ints = field(default_factory=lambda: np.empty(0))  # each row's group or time
+    without: tuple[str, ...] = ()  # the features that the option takes away
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +41,30 @@ class Scope:
     rows: Ints
     roles: Roles
     features: list[str]
+    classes: bool = False  # whether the target is a category
 
     def values(self, name: str) -> Floats:
         return self.table.columns[name].values[self.rows]
 
+    def matrix(self, names: list[str]) -> Floats:
+        return np.column_stack([self.values(name) for name in names])
+
+    def at_most(self, rows: int) -> slice:
+        return slice(None, None, 1 + len(self.rows) // rows)
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """The columns that could decide the folds."""
+        taken = {*self.roles.targets, self.roles.fold, *self.table.unnamed}
+        return [name for name in self.table.columns if name not in taken]
+
     @cached_property
     def numeric(self) -> list[str]:
         """The features that are numbers, and the target."""
-        names = [*self.features, *([self.roles.target] if self.roles.target else [])]
+        names = [
+            *self.features,
+            *([self.roles.target] if self.roles.target and not self.classes else []),
+        ]
         return [name for name in names if self.table.columns[name].kind == "number"]
 
     @cached_property
@@ -50,7 +80,7 @@ class Scope:
             for name, values in self.ordered.items()
         }
 
-    def drop_option(self, names: list[str]) -> str:
+    def drop_option(self, names: Iterable[str]) -> str:
         """The --drop that leaves these out as well as what the user dropped."""
         return self.table.names.as_option("drop", {*self.roles.drop, *names})
 

@@ -1,60 +1,105 @@
-"""Features that may give the target away."""
+"""Features that may give the target away, or that only number the samples."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
-from ensemblr.data.auditing.findings import Finding, Scope
-from ensemblr.data.auditing.summary import pearson
-from ensemblr.data.selecting.identifiers import counts_rows
+from ensemblr.arrays import Floats
+from ensemblr.data.auditing.findings import Finding, Scope, Suspect
+from ensemblr.data.names import without_unit
+from ensemblr.data.selecting.identifiers import counts_up, is_serial, name_words
 from ensemblr.display.phrases import quoted, shown
 
 _COPY_CORRELATION = 0.98
+# Chinese and Japanese have no spaces, so any two characters in a row count as a word.
+_WORD = re.compile(r"(?=([\u3040-\u9fff]{2}))|\b(?!(?:per|the|and|for)\b)([^\W\d](?:\w\w+|\d))")
 
 
-def outputs_as_features(scope: Scope) -> Iterator[Finding]:
-    """Lab sheets put inputs on the left and results on the right."""
-    target, order = scope.roles.target, list(scope.table.columns)
-    if target is None or scope.roles.features:
+def doubtful_inputs(scope: Scope) -> Iterator[Suspect]:
+    """Features that only the user can vouch for, and has not by naming them."""
+    if scope.roles.features:
         return
-    after = set(order[order.index(target) + 1 :])
-    right = [name for name in scope.features if name in after]
-    if not right:
-        return
-    if len(right) == len(scope.features):
-        # With the target first, the order of the columns says nothing.
-        message = f"Every feature stands to the right of {shown(target)}. Are all of them inputs?"
-        yield Finding("outputs", message)
-        return
-    yield Finding(
-        "outputs",
-        f"Features to the right of {shown(target)} may be results, not inputs: "
-        f"{quoted(right, 20)}. Whatever is measured with the target, or computed from it, "
-        f"flatters the score. To leave them out, add {scope.drop_option(right)} (and any results "
-        "further left).",
-        important=True,
-    )
+    numbering = [
+        name
+        for name in scope.numeric
+        if counts_up(scope.values(name)) or is_serial(scope.ordered[name])
+    ]
+    for kind, names, doubt in (
+        ("outputs", _other_outputs(scope), "may be measured with the target, or computed from it"),
+        ("row number", numbering, "may only number the samples"),
+    ):
+        columns = tuple(name for name in scope.features if name in names)
+        if 0 < len(columns) < len(scope.features):
+            hint = f"{quoted(columns, 20)} {doubt}."
+            yield Suspect(kind, columns, scope.drop_option(columns), hint, without=columns)
 
 
-def copies_of_target(scope: Scope, summary: pd.DataFrame, coded: set[str]) -> Iterator[Finding]:
+def _other_outputs(scope: Scope) -> list[str]:
+    """Results share a word with the target, or follow it: lab sheets put the inputs first."""
+    if (target := scope.roles.target) is None:
+        return []
+    order = [name for name in scope.table.columns if name in scope.features or name == target]
+    left, right = order[: order.index(target)], order[order.index(target) + 1 :]
+    shared = {name: _words(name) & _words(target) for name in scope.features}
+    counts = Counter(word for words in shared.values() for word in words)
+    counts = Counter({word: count for word, count in counts.items() if count < len(shared)})
+    # For Char_HHV the word is the 'char' of C_char and H_char, not the 'HHV' of Feed_HHV.
+    telling = {word for word, count in counts.items() if count == max(counts.values())}
+    names = [name for name, words in shared.items() if words & telling]
+    for side in (left[::-1], right):
+        names += takewhile(lambda name: shared[name] & counts.keys(), side)
+    # With the target near the front, the order of the columns says nothing.
+    if len(left) >= len(right) or (len(left) > 1 and 3 * len(left) >= len(right)):
+        names += [name for name in right if name not in scope.numeric or not _is_set(scope, name)]
+    return names
+
+
+def _words(name: str) -> set[str]:
+    return {"".join(found) for found in _WORD.findall(name_words(without_unit(name)))}
+
+
+def _is_set(scope: Scope, name: str) -> bool:
+    """A few values, over and over, were chosen and not measured."""
+    return scope.distinct[name] <= min(8, len(scope.rows) / 4)
+
+
+def copies_of_target(scope: Scope, coded: set[str]) -> Iterator[Finding]:
     """`coded` columns hold a missing-value code, which alone can make a correlation."""
-    if "pearson" not in summary or scope.roles.target is None:
+    if (target := scope.roles.target) is None or len(scope.features) < 2:
         return
-    # A setting with few levels can order the target perfectly without being a copy of it.
-    as_varied = 2 * summary["distinct"] >= scope.distinct[scope.roles.target]
-    strength = np.fmax(summary["pearson"].abs(), summary["spearman"].abs().where(as_varied))
-    compared = len(scope.rows) - summary["missing"]
-    close = summary["column"][(strength >= _COPY_CORRELATION) & (compared >= 8)]
-    if names := [name for name in close if name in scope.features and name not in coded]:
-        weakest = strength[summary["column"].isin(names)].min()
+    y = scope.values(target)
+    if scope.classes:
+        names = [name for name in scope.features if _sorts_classes(scope.values(name), y)]
+    else:
+        names = [name for name in scope.numeric if name != target and name not in coded]
+        frame = pd.DataFrame(scope.matrix([target, *names])[scope.at_most(5000)])
+        # A setting with few levels can order the target perfectly without being a copy of it.
+        ranks = frame.loc[:, 2 * frame.nunique() >= frame[0].nunique()].rank()
+        strength = pd.concat([each.corrwith(each[0]).abs() for each in (frame, ranks)], axis=1)
+        close = (strength.max(axis=1) >= _COPY_CORRELATION) & (frame.count() >= 8)
+        names = [name for at, name in enumerate(names, 1) if close[at]]
+    if 0 < len(names) < len(scope.features):
         yield Finding(
             "target copy",
-            f"{quoted(names)} all but cop{'y' if len(names) > 1 else 'ies'} the target "
-            f"(correlation {weakest:.3f}). If computed from it, or not known before it is "
-            f"measured, add {scope.drop_option(names)}.",
-            important=len(names) < len(scope.features),
+            f"The target can be read almost exactly from {quoted(names)} alone. If that is "
+            f"computed from the target, or not known before it, add {scope.drop_option(names)}.",
+            important=True,
+            columns=tuple(names),
         )
+
+
+def _sorts_classes(values: Floats, classes: Floats) -> bool:
+    """Whether sorting the rows by these values leaves the classes in unbroken runs."""
+    known = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(values + classes)))
+    ordered = classes[known[values[known].argsort(kind="stable")]]
+    sizes = np.unique(ordered, return_counts=True)[1]
+    by_chance = len(known) - (sizes**2).sum() / max(len(known), 1)
+    breaks = np.count_nonzero(np.diff(ordered)) - (len(sizes) - 1)
+    return bool(by_chance >= 8 and breaks <= 0.05 * by_chance)
 
 
 def computed_from_target(scope: Scope) -> Iterator[Finding]:
@@ -63,11 +108,8 @@ def computed_from_target(scope: Scope) -> Iterator[Finding]:
     names = [name for name in scope.numeric if name != target and scope.distinct[name] > 8]
     if target not in scope.numeric or target is None or not 2 <= len(names) <= 60:
         return
-    sample = slice(None, None, 1 + len(scope.rows) // 300)
-    table = np.column_stack([scope.values(name)[sample] for name in [target, *names]])
-    with np.errstate(all="ignore"):
-        forms = {"sum or difference": table, "ratio or product": np.log(table)}
-    for form, values in forms.items():
+    table = scope.matrix([target, *names])[scope.at_most(300)]
+    for form, values in {"sum or difference": table, "ratio or product": np.log(table)}.items():
         usable = np.isfinite(values).mean(axis=0) > 0.8
         values = values[:, usable][np.isfinite(values[:, usable]).all(axis=1)]
         if not usable[0] or len(values) < 20:
@@ -80,31 +122,16 @@ def computed_from_target(scope: Scope) -> Iterator[Finding]:
                 f"exactly. If one of them was computed from the target, leave it out: "
                 f"{scope.drop_option([pair[1]])}.",
                 important=len(scope.features) > 2,
+                columns=(pair[1],),
             )
             return
 
 
-def _exact_pair(values: np.ndarray, names: list[str]) -> tuple[str, str] | None:
+def _exact_pair(values: Floats, names: list[str]) -> tuple[str, str] | None:
     """Two columns that together, but not alone, explain the first."""
-    with np.errstate(all="ignore"):
-        r = np.corrcoef(values, rowvar=False).reshape(len(names) + 1, -1)
-        a, b, between = r[0, 1:, None], r[0, None, 1:], r[1:, 1:]
-        explained = (a**2 + b**2 - 2 * a * b * between) / (1 - between**2)
+    r = np.corrcoef(values, rowvar=False).reshape(len(names) + 1, -1)
+    a, b, between = r[0, 1:, None], r[0, None, 1:], r[1:, 1:]
+    explained = (a**2 + b**2 - 2 * a * b * between) / (1 - between**2)
     alone = np.maximum(abs(a), abs(b)) >= _COPY_CORRELATION
     exact = np.argwhere(np.triu((explained > 0.9999) & ~alone & (abs(between) < 0.9999), 1))
     return (names[exact[0][0]], names[exact[0][1]]) if len(exact) else None
-
-
-def row_counters(scope: Scope) -> Iterator[Finding]:
-    """Columns that count the rows under a name that could be a real variable."""
-    target = scope.roles.target
-    for name in scope.numeric if len(scope.features) > 1 and not scope.roles.features else []:
-        if name != target and counts_rows(values := scope.table.columns[name].values):
-            trend = pearson(values[scope.rows], scope.values(target)) if target else 0
-            yield Finding(
-                "row number",
-                f"{shown(name)} counts {values[0]:g}, {values[1]:g}, {values[2]:g}... down the "
-                f"table, and is used as a feature. If it only numbers the rows, add "
-                f"{scope.drop_option([name])}.",
-                important=abs(trend) > 0.3,
-            )

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.selecting.features import Roles
-from ensemblr.data.selecting.replicates import replicate_groups, row_labels
+from ensemblr.data.selecting.identifiers import names_a_source
+from ensemblr.data.selecting.replicates import linked, replicate_groups, row_labels
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import counted, option, shown
 from ensemblr.errors import InputError, listed
@@ -28,7 +29,7 @@ def fill_down(table: Table, names: list[str]) -> tuple[Table, list[str]]:
     for name in names:
         column = table.labels(name) if columns[name].problems else columns[name]
         dittos = [code for code, level in enumerate(column.levels) if level.lower() in _DITTO]
-        values = np.where(np.isin(column.values, dittos), np.nan, column.values)
+        values = np.where(np.isin(column.values, dittos) | column.empty, np.nan, column.values)
         filled = np.where(table.empty_rows, np.nan, filled_down(values))
         columns[name] = replace(column, values=filled, notes=[])
         count = int((np.isnan(values) & ~np.isnan(filled)).sum())
@@ -54,12 +55,14 @@ def sample_groups(
 ) -> tuple[Ints | None, list[str]]:
     """Labels for the rows that must share a fold (None if there are none), and notes on them."""
     replicates = replicate_groups(X, mode, categorical)
-    sizes = np.bincount(row_labels(X) if replicates is None else replicates)
+    identical = row_labels(X)
+    sizes = np.bincount(identical if replicates is None else replicates)
     notes = []
     if repeated := int(sizes[sizes > 1].sum()):
-        found = f"{repeated:,} rows have the same features as another row."
+        nearly = "nearly " if len(sizes) <= identical.max() else ""
+        found = f"{repeated:,} rows have {nearly}the same features as another row."
         if replicates is not None:
-            rule = "Identical rows share a fold (--replicates apart splits them)."
+            rule = "Such replicates share a fold (--replicates apart splits them)."
         elif mode == "apart":
             rule = "They may fall in different folds, as --replicates apart asks."
         else:
@@ -75,7 +78,7 @@ def sample_groups(
     groups = labels if replicates is None else joined(labels, replicates)
     if groups.max() < labels.max():
         notes.append(
-            f"Identical rows link some groups, which leaves {groups.max() + 1} of "
+            f"Replicates link some groups, which leaves {groups.max() + 1} of "
             f"{labels.max() + 1}. --replicates apart keeps the groups as labelled."
         )
     if groups.max() == 0:
@@ -91,7 +94,7 @@ def group_labels(table: Table, names: list[str], rows: Ints) -> tuple[Ints, list
         codes = required_labels(table, name, rows, "group").astype(np.int64)
         if table.columns[name].kind == "category":
             levels = table.columns[name].levels
-            usual = usual_spellings(levels)
+            usual = usual_spellings(table, name)
             if changed := [code for code in np.unique(codes) if usual[code] != code]:
                 pairs = (f"{shown(levels[at])} with {shown(levels[usual[at]])}" for at in changed)
                 notes.append(
@@ -103,32 +106,35 @@ def group_labels(table: Table, names: list[str], rows: Ints) -> tuple[Ints, list
     return row_labels(np.column_stack(columns)), notes
 
 
-def usual_spellings(levels: tuple[str, ...]) -> Ints:
-    """For each label, the first one that differs from it only in the way it was typed."""
+def usual_spellings(table: Table, name: str) -> Ints:
+    """For each label of a column, the first one that differs from it only in how it was typed."""
+    levels, source = table.labels(name).levels, names_a_source(table, name)
     first: dict[str, int] = {}
-    return np.array(
-        [first.setdefault(_spelling_key(level), code) for code, level in enumerate(levels)],
-        dtype=np.int64,
-    )
+    pairs = [
+        (code, first.setdefault(key, code))
+        for code, level in enumerate(levels)
+        for key in _spelling_keys(level, source)
+    ]
+    labels = linked(*np.array(pairs, np.int64).reshape(-1, 2).T, count=len(levels))
+    return np.unique(labels, return_index=True)[1][labels]
 
 
-def _spelling_key(label: str) -> str:
+def _spelling_keys(label: str, source: bool) -> Iterator[str]:
     if not re.search(r"[^\W\d]{2}", label):  # A.1 and A1, or 1.2 and 12, may well differ
-        return label
+        yield label
+        return
     text = unicodedata.normalize("NFKC", label).casefold()
-    # Year, volume and first page fix a citation. Its author gets misspelt, and Excel counts its
-    # last page up when the cell is dragged down.
-    if cited := re.search(r"\b((?:19|20)\d\d)\W+(\d+)[,:] ?(\d+) ?[-–] ?\d+\.?$", text):
-        return " ".join([text[0], *cited.groups()])
     # Punctuation means nothing, except between two digits.
-    return re.sub(r"[\s.,;_()]", "", re.sub(r"(?<=\d)[\s.,;_()]+(?=\d)", "/", text))
+    yield re.sub(r"[\s.,;_()]", "", re.sub(r"(?<=\d)[\s.,;_()]+(?=\d)", "/", text))
+    # A full reference says more than it needs to, so it survives a slip in any one word.
+    words = re.findall(r"\w+(?:[./]\w+)*", text) if source else []
+    for at in range(len(words)):
+        if sum(map(str.isdigit, rest := [*words[:at], "?", *words[at + 1 :]])) >= 3:
+            yield " ".join(rest)
 
 
 def joined(first: Ints, second: Ints) -> Ints:
     """Labels under which rows are together whenever either labelling has them together."""
-    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
-
-    size = int(first.max() + second.max()) + 2
-    links = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), shape=(size, size))
-    components = csgraph.connected_components(links, directed=False)[1]
-    return np.asarray(pd.factorize(components[first])[0], dtype=np.int64)
+    count = int(first.max()) + 1
+    together = linked(first, second + count, count + int(second.max()) + 1)
+    return row_labels(together[first, None])

@@ -34,9 +34,26 @@ def name_words(name: str) -> str:
     return " ".join(re.sub(r"[_./:-]", " ", spaced).lower().split())
 
 
-def counts_rows(values: Floats) -> bool:
-    """Whether these are 0, 1, 2... or 1, 2, 3... from top to bottom."""
-    return bool(len(values) > 4 and values[0] in (0, 1) and (np.diff(values) == 1).all())
+def could_be_codes(values: Floats) -> bool:
+    """Whole numbers with no common step. Settings have one: 250, 300, 350."""
+    if has_decimals(values) or not np.abs(values).max(initial=0) < 2**53:
+        return False
+    return bool(np.gcd.reduce(np.diff(values).astype(np.int64)) == 1)
+
+
+def counts_up(values: Floats) -> bool:
+    """Whole numbers that never repeat, and run in order or lie too close for that to be luck."""
+    values = values[~np.isnan(values)]
+    count, steps = len(values), np.diff(values)
+    if count < 8 or not could_be_codes(values) or len(np.unique(values)) < count:
+        return False
+    in_order = max(np.mean(steps > 0), np.mean(steps < 0)) > 0.9 and np.median(np.abs(steps)) <= 20
+    return bool(in_order or count**2 > 12 * np.ptp(values))
+
+
+def is_serial(ordered: Floats) -> bool:
+    """Long whole numbers that start with the same digits."""
+    return could_be_codes(ordered) and bool(ordered[0] >= max(1e5, 0.99 * ordered[-1]))
 
 
 def names_a_source(table: Table, name: str) -> bool:
@@ -49,7 +66,11 @@ def names_a_source(table: Table, name: str) -> bool:
     cited = [
         re.search(r"et al|\bdoi\b|[a-z],? \(?(19|20)\d\d\)", text) for text in column.levels[:50]
     ]
-    return bool(_SOURCE.fullmatch(words)) or 2 * sum(map(bool, cited)) > len(cited)
+    named = _SOURCE.fullmatch(words)
+    # 'internal reference' with three labels is a factor.
+    return bool(named and (not named[1] or len(cited) > 5)) or 2 * sum(map(bool, cited)) > len(
+        cited
+    )
 
 
 def why_no_feature(table: Table, name: str, rows: Ints) -> str:

@@ -1,0 +1,150 @@
+"""Rows that may not be independent: one study, one material, or neighbouring dates."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ensemblr.arrays import Floats, Ints
+from ensemblr.data.auditing.findings import Scope, Suspect
+from ensemblr.data.selecting.features import mere_labels
+from ensemblr.data.selecting.groups import filled_down, usual_spellings
+from ensemblr.data.selecting.identifiers import could_be_codes, counts_up, names_a_source
+from ensemblr.data.selecting.replicates import row_labels
+from ensemblr.display.phrases import option, quoted, shown
+
+_FEWEST_GROUPS = 6  # fewer are the levels of a factor, unless they are studies
+_YEARS = 1950, 2100
+
+
+def groupings(scope: Scope) -> list[Suspect]:
+    """The likeliest first: a source, rows that share measurements, then any other label."""
+    if scope.roles.group:
+        return []
+    labelled = list(filter(None, (_by_label(scope, name) for name in scope.candidates)))
+    sources = [each for each in labelled if names_a_source(scope.table, each.columns[0])]
+    shared = [each for each in [_by_shared_measurements(scope)] if each]
+    others = sorted(labelled, key=lambda each: not each.hint)
+    # Where a label and measurements sort the rows alike, the label is the better name.
+    first = {each.values.tobytes(): each for each in reversed([*sources, *others, *shared])}
+    return list(dict.fromkeys(first[each.values.tobytes()] for each in sources + shared + others))
+
+
+def _repeats_enough(labels: Ints, fewest: int = _FEWEST_GROUPS) -> bool:
+    sizes = np.bincount(labels)
+    shared = sizes[sizes > 1].sum()
+    return bool(len(sizes) >= fewest and 2 * shared >= len(labels) >= 1.25 * sizes.max())
+
+
+def _in_blocks(labels: Ints) -> bool:
+    """Whether equal labels are neighbours far more often than in a shuffled table."""
+    by_chance = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
+    return bool(np.mean(np.diff(labels) != 0) < 0.7 * by_chance)
+
+
+def _by_label(scope: Scope, name: str) -> Suspect | None:
+    table, numbers = scope.table, scope.table.columns[name].kind == "number"
+    source = names_a_source(table, name)
+    if not 3 <= scope.distinct[name] <= 0.75 * len(scope.rows) or _is_time(scope, name):
+        return None
+    if numbers and not (source or could_be_codes(scope.ordered[name])):
+        return None
+    column = table.labels(name)
+    blank = np.isnan(column.values[scope.rows])
+    usual = np.append(usual_spellings(table, name), -1)
+    labels, filled = (
+        row_labels(usual[np.nan_to_num(codes[scope.rows], nan=-1).astype(np.int64), None])
+        for codes in (column.values, filled_down(column.values))
+    )
+    typed, evidence = table.names.as_option("group", [name]), ""
+    if blank.any() and not blank[0] and (blank.mean() > 0.3 or _in_blocks(filled)):
+        labels, evidence = filled, ", if its blank cells mean 'as above'"
+        typed += " " + table.names.as_option("fill-down", [*scope.roles.fill_down, name])
+    elif blank.any():
+        typed += " " + option("where", f"{name}!=")
+    # A feature that is a number may be a code or a quantity, and only its effect can tell.
+    doubtful = numbers and name in scope.features
+    if not _repeats_enough(labels, 3 if source else _FEWEST_GROUPS):
+        return None
+    if doubtful and not _in_blocks(labels):
+        return None
+    hint = f"{shown(name)} sorts the rows into {labels.max() + 1} groups{evidence}."
+    plain = name not in scope.features or (_in_blocks(labels) and not doubtful)
+    lost = () if scope.roles.features else (name,)
+    return Suspect("groups", (name,), typed, hint if plain else "", labels, lost)
+
+
+def _by_shared_measurements(scope: Scope) -> Suspect | None:
+    """Several measurements that repeat together describe one material."""
+    count = len(scope.rows)
+    names = [
+        name
+        for name in scope.numeric
+        if name in scope.features
+        and 3 < scope.distinct[name] <= 0.67 * count
+        and len(scope.ordered[name]) == count
+    ][:60]
+    codes = {name: row_labels(scope.values(name)[:3000, None]) for name in names}
+    seeds = sorted(names, key=lambda name: -codes[name].max())[:12]
+    found = [_repeating_with(seed, codes) for seed in seeds]
+    # The fewest groups make the strictest test: a column that varies a little splits a material.
+    best, _ = min(found, key=lambda each: (-min(len(each[0]), 3), each[1]), default=([], 0))
+    columns = [name for name in names if name in best]
+    if len(columns) < 2:
+        return None
+    labels = row_labels(scope.matrix(columns))
+    different_rows = row_labels(scope.matrix(scope.features)).max() + 1
+    # Plain replicates already share a fold.
+    if not _repeats_enough(labels) or labels.max() + 1 > 0.9 * different_rows:
+        return None
+    while len(columns) > 3 and row_labels(scope.matrix(columns[:-1])).max() == labels.max():
+        columns.pop()  # the same groups, with less to type
+    typed = scope.table.names.as_option("group", columns)
+    if not scope.roles.features and mere_labels(scope.table, columns, scope.rows):
+        typed += " " + scope.table.names.as_option("features", scope.features)
+    hint = f"The rows fall into {labels.max() + 1} groups that share {quoted(columns, 6)}."
+    return Suspect("groups", tuple(columns), typed, hint if len(columns) > 2 else "", labels)
+
+
+def _repeating_with(seed: str, codes: dict[str, Ints]) -> tuple[list[str], int]:
+    """The seed with the columns that hardly split its groups, and the number of groups.
+
+    The factors of a designed experiment repeat as well, but they cross: each new one multiplies
+    the number of combinations, while another property of the same material hardly adds to it.
+    """
+    chosen, labels = [seed], codes[seed]
+
+    def groups_with(name: str) -> int:
+        return len(pd.unique(labels * len(labels) + codes[name]))
+
+    for name in sorted(codes.keys() - {seed}, key=lambda name: (groups_with(name), name)):
+        groups, levels = labels.max() + 1, codes[name].max() + 1
+        room = min(len(labels), groups * levels) - groups
+        allowed = min(0.2 * room, (0.35 if len(chosen) < 3 else 0.1) * groups)
+        if 3 * levels >= groups and groups_with(name) - groups <= allowed:
+            chosen.append(name)
+            labels = row_labels(np.column_stack([labels, codes[name]]))
+    return chosen, int(labels.max()) + 1
+
+
+def _is_time(scope: Scope, name: str) -> bool:
+    kind, known = scope.table.columns[name].kind, scope.ordered[name]
+    years = kind == "number" and len(known) and _YEARS[0] <= known[0] <= known[-1] <= _YEARS[1]
+    return kind == "date" or bool(years and (known[-1] - known[0] < 2 * scope.distinct[name]))
+
+
+def time_orders(scope: Scope) -> Iterator[Suspect]:
+    """Dates and years, then the features that count up, as the days of a campaign do."""
+    names = [name for name in scope.candidates if _is_time(scope, name)]
+    names += [name for name in scope.numeric if counts_up(scope.values(name))]
+    for name in [] if scope.roles.time else dict.fromkeys(names):
+        times: Floats = scope.values(name)
+        if name in scope.candidates and scope.distinct[name] >= _FEWEST_GROUPS:
+            suspect = Suspect("time", (name,), option("time", name), "", times)
+            if np.isnan(times).any():
+                suspect = replace(
+                    suspect, option=f"{suspect.option} {option('where', f'{name}!=')}"
+                )
+            dated = scope.table.columns[name].kind == "date"
+            yield replace(suspect, hint=f"{shown(name)} holds dates.") if dated else suspect
