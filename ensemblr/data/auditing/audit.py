@@ -68,7 +68,7 @@ def audit(
 
     groupings = dependence.groupings(scope)[:4]
     suspects = [
-        *leaks.doubtful_inputs(scope),
+        *leaks.doubtful_inputs(scope, selection.replicates),
         *groupings,
         *islice(dependence.time_orders(scope), 2),
     ]

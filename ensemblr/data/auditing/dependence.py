@@ -1,12 +1,11 @@
 """Rows that may not be independent: one study, one material, or neighbouring dates."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Floats, Ints
+from ensemblr.arrays import Ints
 from ensemblr.data.auditing.findings import Scope, Suspect
 from ensemblr.data.selecting.features import mere_labels
 from ensemblr.data.selecting.groups import filled_down, usual_spellings
@@ -26,9 +25,11 @@ def groupings(scope: Scope) -> list[Suspect]:
     sources = [each for each in labelled if names_a_source(scope.table, each.columns[0])]
     shared = [each for each in [_by_shared_measurements(scope)] if each]
     others = sorted(labelled, key=lambda each: not each.hint)
+    named = [each for each in others if each.columns[0] not in scope.numeric]
     # Where a label and measurements sort the rows alike, the label is the better name.
-    first = {each.values.tobytes(): each for each in reversed([*sources, *others, *shared])}
-    return list(dict.fromkeys(first[each.values.tobytes()] for each in sources + shared + others))
+    keys = {each: np.asarray(each.values).tobytes() for each in shared + others}
+    best = {keys[each]: each for each in reversed(named + shared + others)}
+    return list(dict.fromkeys(best[keys[each]] for each in sources + shared + others))
 
 
 def _repeats_enough(labels: Ints, fewest: int = _FEWEST_GROUPS) -> bool:
@@ -61,8 +62,8 @@ def _by_label(scope: Scope, name: str) -> Suspect | None:
     if blank.any() and not blank[0] and (blank.mean() > 0.3 or _in_blocks(filled)):
         labels, evidence = filled, ", if its blank cells mean 'as above'"
         typed += " " + table.names.as_option("fill-down", [*scope.roles.fill_down, name])
-    elif blank.any():
-        typed += " " + option("where", f"{name}!=")
+    else:
+        typed += _without_blanks(scope, name)
     # A feature that is a number may be a code or a quantity, and only its effect can tell.
     doubtful = numbers and name in scope.features
     if not _repeats_enough(labels, 3 if source else _FEWEST_GROUPS):
@@ -71,8 +72,7 @@ def _by_label(scope: Scope, name: str) -> Suspect | None:
         return None
     hint = f"{shown(name)} sorts the rows into {labels.max() + 1} groups{evidence}."
     plain = name not in scope.features or (_in_blocks(labels) and not doubtful)
-    lost = () if scope.roles.features else (name,)
-    return Suspect("groups", (name,), typed, hint if plain else "", labels, lost)
+    return Suspect("groups", (name,), typed, hint if plain else "", labels)
 
 
 def _by_shared_measurements(scope: Scope) -> Suspect | None:
@@ -139,12 +139,12 @@ def time_orders(scope: Scope) -> Iterator[Suspect]:
     names = [name for name in scope.candidates if _is_time(scope, name)]
     names += [name for name in scope.numeric if counts_up(scope.values(name))]
     for name in [] if scope.roles.time else dict.fromkeys(names):
-        times: Floats = scope.values(name)
         if name in scope.candidates and scope.distinct[name] >= _FEWEST_GROUPS:
-            suspect = Suspect("time", (name,), option("time", name), "", times)
-            if np.isnan(times).any():
-                suspect = replace(
-                    suspect, option=f"{suspect.option} {option('where', f'{name}!=')}"
-                )
-            dated = scope.table.columns[name].kind == "date"
-            yield replace(suspect, hint=f"{shown(name)} holds dates.") if dated else suspect
+            hint = f"{shown(name)} holds dates." if scope.table.columns[name].kind == "date" else ""
+            typed = option("time", name) + _without_blanks(scope, name)
+            yield Suspect("time", (name,), typed, hint, scope.values(name))
+
+
+def _without_blanks(scope: Scope, name: str) -> str:
+    blank = scope.table.columns[name].empty[scope.rows].any()
+    return " " + option("where", f"{name}!=") if blank else ""

@@ -1,7 +1,7 @@
 """What the audit's checks look at, and what they report."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -29,8 +29,7 @@ class Suspect:
     columns: tuple[str, ...]
     option: str  # what to add to the command if the suspicion is right
     hint: str  # what `inspect` says, or "" where the look of the table is too little to go on
-    values: Floats | Ints = field(default_factory=lambda: np.empty(0))  # each row's group or time
-    without: tuple[str, ...] = ()  # the features that the option takes away
+    values: Floats | Ints | None  # each row's time, or else its group, under that option
 
 
 @dataclass(frozen=True, eq=False)

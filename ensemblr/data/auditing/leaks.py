@@ -12,6 +12,7 @@ from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Finding, Scope, Suspect
 from ensemblr.data.names import without_unit
 from ensemblr.data.selecting.identifiers import counts_up, is_serial, name_words
+from ensemblr.data.selecting.replicates import replicate_groups
 from ensemblr.display.phrases import quoted, shown
 
 _COPY_CORRELATION = 0.98
@@ -19,7 +20,7 @@ _COPY_CORRELATION = 0.98
 _WORD = re.compile(r"(?=([\u3040-\u9fff]{2}))|\b(?!(?:per|the|and|for)\b)([^\W\d](?:\w\w+|\d))")
 
 
-def doubtful_inputs(scope: Scope) -> Iterator[Suspect]:
+def doubtful_inputs(scope: Scope, replicates: str) -> Iterator[Suspect]:
     """Features that only the user can vouch for, and has not by naming them."""
     if scope.roles.features:
         return
@@ -34,8 +35,12 @@ def doubtful_inputs(scope: Scope) -> Iterator[Suspect]:
     ):
         columns = tuple(name for name in scope.features if name in names)
         if 0 < len(columns) < len(scope.features):
+            # Replicates may differ in nothing but these columns.
+            rest = [name for name in scope.features if name not in columns]
+            categorical = tuple(scope.table.columns[name].kind == "category" for name in rest)
+            groups = replicate_groups(scope.matrix(rest), replicates, categorical)
             hint = f"{quoted(columns, 20)} {doubt}."
-            yield Suspect(kind, columns, scope.drop_option(columns), hint, without=columns)
+            yield Suspect(kind, columns, scope.drop_option(columns), hint, groups)
 
 
 def _other_outputs(scope: Scope) -> list[str]:
