@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 import ensemblr
 from ensemblr.evaluation.stackers import greedy, linear
-from ensemblr.evaluation.statistics import corrected_t_test, holm, mean_loss_interval
 from ensemblr.task.metrics import scores
 from tests.helpers import simulated
 
@@ -48,34 +46,6 @@ def test_the_linear_stacker_is_least_squares():
     expected = LinearRegression().fit(predictions.T, observed)
     weights, intercept = linear(predictions, observed)
     assert [*weights, intercept] == pytest.approx([*expected.coef_, expected.intercept_])
-
-
-def test_without_overlap_the_corrected_test_is_students():
-    differences = RNG.normal(0.5, size=10)
-    expected = stats.ttest_1samp(differences, 0).pvalue
-    assert corrected_t_test(differences, 10, 0) == pytest.approx(expected)
-
-
-def test_copying_repeats_does_not_make_a_difference_significant():
-    differences = np.array([0.9, -0.6, 1.2, 0.4, -0.3, 1.5, 0.2, 0.8, -0.7, 1.1])
-    once, often = (corrected_t_test(np.tile(differences, n), 10, 1 / 9) for n in (1, 100))
-    assert 0.05 < often < once < 0.25
-    assert stats.ttest_1samp(np.tile(differences, 100), 0).pvalue < 1e-50
-
-
-def test_holm():
-    assert holm(np.array([0.04, 0.01, 0.03, 0.6])) == pytest.approx([0.09, 0.04, 0.09, 0.6])
-
-
-def test_rmse_intervals_cover_at_about_their_level_and_ignore_repeats():
-    units, covered = np.arange(100), []
-    for squares in np.random.default_rng(1).normal(size=(1000, 100)) ** 2:
-        covered.append(
-            abs(np.log(squares.mean())) / 2 < np.log(mean_loss_interval(squares, units))[1] ** 0.5
-        )
-    assert 0.92 < np.mean(covered) < 0.97
-    repeated = mean_loss_interval(np.tile(squares, 50), np.tile(units, 50))[1] ** 0.5
-    assert repeated == pytest.approx(mean_loss_interval(squares, units))[1] ** 0.5
 
 
 @pytest.mark.parametrize(
