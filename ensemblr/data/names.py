@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from ensemblr.data.cells.units import split_name
 from ensemblr.data.options import as_strings
 from ensemblr.display.phrases import option, quoted
 from ensemblr.errors import InputError, unknown
@@ -12,7 +13,8 @@ from ensemblr.errors import InputError, unknown
 _INVISIBLE = re.compile("[\u200b\ufeff\u00ad\0]|\x1b\\[[0-9;]*m")
 FULL_WIDTH = {0xFF01 + offset: chr(0x21 + offset) for offset in range(94)}
 _COPY_NUMBER = re.compile(r" #\d+$")
-_UNIT = re.compile(r"(?<=\S)(\s*[(\[][^()\[\]]*[)\]]|\s*%|\s*,\s.*|\s+/\s*\S+)\s*$")
+# Letters that are elements on their own, so that Co can also be read as C and O.
+_FORMULA = re.compile(r"(?:[BCFHIKNOPSUVWY][bcfhiknopsuvwy]?\d*)+")
 
 
 def tidy(text: str) -> str:
@@ -26,8 +28,18 @@ def folded(text: str) -> str:
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
 
 
-def without_unit(name: str) -> str:
-    return _UNIT.sub("", unicodedata.normalize("NFKC", name))
+def stem(name: str) -> str:
+    return folded(_bare(name))
+
+
+def other_formula(first: str, second: str) -> bool:
+    """Whether letter case turns one into another substance, as with Co and CO."""
+    words = (re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", it)) for it in (first, second))
+    return any(
+        one != other and _FORMULA.fullmatch(one) and _FORMULA.fullmatch(other)
+        for one, other in zip(*words, strict=False)
+        if one.lower() == other.lower()
+    )
 
 
 def numbered_copies(names: Sequence[str]) -> list[str]:
@@ -47,8 +59,8 @@ def numbered_copies(names: Sequence[str]) -> list[str]:
 class NameIndex:
     """Looks a name up exactly, then without case and spaces, then without the column's unit."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self.names = list(names)
+    def __init__(self, names: Iterable[str], hint: str = "") -> None:
+        self.names, self._hint = list(names), hint
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._by_key: dict[int, dict[str, list[str]]] = {}
 
@@ -64,10 +76,13 @@ class NameIndex:
                 return found
         return []
 
+    def unknown(self, given: object, flag: str) -> InputError:
+        return InputError(f"{unknown(f'--{flag} column', given, self.names)} {self._hint}".strip())
+
     def one(self, given: object, flag: str) -> str:
         found = self.matches(str(given))
         if not found:
-            raise unknown(f"--{flag} column", given, self.names)
+            raise self.unknown(given, flag)
         if len(found) > 1:
             raise InputError(
                 f"{option(flag, given)} is ambiguous: it fits {quoted(found)} (from left to "
@@ -90,7 +105,7 @@ class NameIndex:
                     for end in filter(str.strip, pieces[0].split(":")):
                         self.one(end.strip(), flag)  # names the end of a range that is at fault
                     if pieces[0].strip():
-                        raise unknown(f"--{flag} column", pieces[0], self.names)
+                        raise self.unknown(pieces[0], flag)
                 found += names
                 pieces = pieces[size:]
         return list(dict.fromkeys(found))
@@ -118,7 +133,7 @@ class NameIndex:
 
 
 def _bare(name: str) -> str:
-    return without_unit(_COPY_NUMBER.sub("", name))
+    return split_name(unicodedata.normalize("NFKC", _COPY_NUMBER.sub("", name)))[0]
 
 
 # Pairs of (key of the typed name, key of a column's name), from strict to loose.
@@ -127,5 +142,5 @@ _STEPS: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
     (folded, folded),
     (folded, lambda name: folded(_COPY_NUMBER.sub("", name))),
     (tidy, _bare),
-    (folded, lambda name: folded(_bare(name))),
+    (folded, stem),
 ]

@@ -1,8 +1,9 @@
 """The inputs that a model expects, and new rows put into that form."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +11,13 @@ import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.cells.categories import label_key
-from ensemblr.data.cells.column import Bools, Column, Kind
+from ensemblr.data.cells.column import UNTICKED, Bools, Column, Kind, matching
 from ensemblr.data.cells.dates import date_text
+from ensemblr.data.cells.units import same_unit, split_name, unit_in
 from ensemblr.data.limits import MAX_LEVELS
-from ensemblr.data.names import NameIndex, folded, without_unit
+from ensemblr.data.names import folded, other_formula, stem
 from ensemblr.data.options import ReadOptions
-from ensemblr.data.reading.reader import read_table
-from ensemblr.data.reading.sources import Source
+from ensemblr.data.reading.reader import Readable, read_table
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import option, quoted, shown
 from ensemblr.errors import InputError
@@ -44,6 +45,12 @@ class Feature:
         write = date_text if self.kind == "date" else "{:.6g}".format
         return f"{write(self.low)} to {write(self.high)}"
 
+    def read(self, table: Table, name: str) -> Column:
+        """A column of new rows as this feature, whatever the rows look like."""
+        span = (self.low or 0.0, self.high or 0.0)
+        known = replace(table.conventions, levels=self.levels, span=span, unit=self.unit)
+        return table.read_as(name, self.kind, known)
+
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
@@ -63,84 +70,102 @@ class Schema:
         return tuple(feature.name for feature in self.features)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> Self:
-        """Every column of a DataFrame as a feature, for a caller who has no reading options."""
-        table = read_table(frame)
-        factors = [name for name in table.cells if _is_factor(table, name)]
+    def learn(cls, frame: pd.DataFrame) -> tuple[Self, Floats]:
+        """The schema of a DataFrame whose every column is a feature, and its rows encoded."""
+        table, factors = read_table(frame), {}
         for name in table.columns:
-            if name not in factors and (problem := table.problem(name, remedy=_IN_PANDAS)):
-                raise InputError(problem)
+            if problem := table.problem(name, remedy=_IN_PANDAS):
+                # 3, 4, 5 and 'rotary', each many times over, are levels and not measurements.
+                factors[name] = table.read_as(name, "category")
+                most = min(FACTOR_LEVELS, len(table) / 3)
+                if name not in table.cells or len(factors[name].levels) > most:
+                    raise InputError(problem)
         if factors:
             notice = f"Read as categories, being a few numbers and words: {quoted(factors)}."
             warnings.warn(notice, stacklevel=2)
-            table = read_table(frame, ReadOptions(text=factors))
-        rows = np.arange(len(table))
-        return cls(tuple(describe_feature(table, name, rows)[0] for name in table.columns))
+        table, rows = replace(table, columns=table.columns | factors), np.arange(len(table))
+        features, values = zip(
+            *(describe_feature(table, n, rows) for n in table.columns), strict=True
+        )
+        return cls(features), np.column_stack(values)
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame) -> tuple[Self, Floats]:
-        """The schema of a DataFrame whose every column is a feature, and its rows encoded."""
-        schema = cls.from_frame(frame)
-        return schema, schema.encode(frame).X
+    def from_frame(cls, frame: pd.DataFrame) -> Self:
+        return cls.learn(frame)[0]
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "features": [asdict(item) | {"levels": list(item.levels)} for item in self.features]
-        }
+        return {"features": [asdict(it) | {"levels": list(it.levels)} for it in self.features]}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         try:
             return cls(tuple(map(_saved_feature, saved["features"])))
         except (KeyError, TypeError, ValueError) as error:
-            raise InputError(
-                f"The description of the model's inputs is damaged: {error}"
-            ) from error
+            raise InputError(f"The list of the model's inputs is damaged: {error}") from error
+
+    def read(self, source: Readable, options: ReadOptions, name: str | None = None) -> Table:
+        """A table of rows to predict."""
+        return read_table(source, options, name=name, features=self.names)
 
     def encode(self, table: Table | pd.DataFrame) -> Encoded:
-        """One row of X for each row of the table. The schema, not the table, decides the types."""
+        """One row of X for each row of the table, each read against the schema alone."""
         if not isinstance(table, Table):
             table = read_table(table)
         X = np.empty((len(table), len(self.features)))
-        flags: list[tuple[Ints, str]] = []
+        # With nothing but tick columns, an empty row is a sample like any other.
+        empty = np.full(len(table), any(UNTICKED not in it.levels for it in self.features))
+        unreadable, flags = np.zeros_like(empty), []
+        samples = None if table.non_samples is None else np.flatnonzero(~table.non_samples)
         for at, (feature, name) in enumerate(zip(self.features, self._find(table), strict=True)):
-            column = table.read_as(name, feature.kind)
-            table.check(name, column=column)
-            values = _codes(feature, column) if feature.kind == "category" else column.values
-            X[:, at] = values
+            column = feature.read(table, name)
+            table.check(name, samples, column)
+            empty &= np.isnan(column.values)
+            unreadable |= np.isnan(column.values) & ~column.empty
+            X[:, at] = values = (
+                _codes(feature, column) if feature.kind == "category" else column.values
+            )
             flags += _flags(feature, values)
-        return Encoded(X, _row_notes(flags, len(table)), np.asarray(np.isnan(X).all(axis=1)))
-
-    def read(
-        self, source: Source | pd.DataFrame, options: ReadOptions, name: str | None = None
-    ) -> Table:
-        """A table of rows to predict."""
-        return read_table(source, options, name=name)
+            if column.unit and not feature.unit:
+                with_unit = matching(table.cells[name].text, r"[$€£¥].*|.*[^\d.]")
+                note = f"is in {shown(column.unit)}, and the model does not know its own unit"
+                flags.append((with_unit, feature.name, note))
+        X[unreadable] = np.nan
+        empty |= unreadable
+        flags = [(rows & ~empty, name, what) for rows, name, what in flags]
+        flags.append((empty, "the row", "has no value to predict from"))
+        return Encoded(X, _row_notes(flags, len(table)), empty)
 
     def _find(self, table: Table) -> list[str]:
         """The table's column for each feature."""
-        taken = set(self.names).intersection(table.columns)
-        others = NameIndex(name for name in table.columns if name not in taken)
-        found, absent = [], []
-        for name in self.names:
-            matches = [name] if name in taken else others.matches(name)
-            if not matches:  # 'C' serves for 'C (wt%)', but 'C (mol%)' does not
-                bare = folded(without_unit(name))
-                matches = [other for other in others.names if folded(other) == bare]
-            if len(matches) > 1:
+        taken, by_stem = set(self.names).intersection(table.columns), defaultdict(list)
+        for name in (name for name in table.columns if name not in taken):
+            for key in {stem(name), folded(name)}:
+                by_stem[key].append(name)
+        found, absent, reasons = [], [], []
+        for feature in self.features:
+            alike = dict.fromkeys([*by_stem[folded(feature.name)], *by_stem[stem(feature.name)]])
+            names = [feature.name] if feature.name in taken else alike
+            conflicts = {
+                name: _conflict(feature, name, table.units_row.get(name)) for name in names
+            }
+            fits = [name for name in names if not conflicts[name] and name not in found]
+            fits = [name for name in fits if folded(name) == folded(feature.name)] or fits
+            if len(fits) > 1:
                 raise InputError(
-                    f"The model needs one column {shown(name)}, and {table.name} has "
-                    f"{quoted(matches)}. Rename or remove all but one."
+                    f"The model needs one column {shown(feature.name)}, and {table.name} has "
+                    f"{quoted(fits)}. Rename or remove all but one."
                 )
-            if matches and matches[0] not in found:
-                found.append(matches[0])
-            else:
-                absent.append(name)
+            if feature.name in taken and not fits:
+                raise InputError(f"{table.name}: {conflicts[feature.name]}")
+            found += fits
+            if not fits:
+                absent.append(feature.name)
+                reasons += conflicts.values()
         if absent:
-            raise InputError(
-                f"{table.name} lacks the column{'s' if len(absent) > 1 else ''} {quoted(absent)} "
-                f"that the model needs. It has: {quoted(table.columns, 40)}."
-            )
+            lack = f"{table.name} lacks the column{'s' * (len(absent) > 1)} {quoted(absent)}"
+            has = f"It has: {quoted(table.columns, 40)}."
+            parts = [f"{lack} that the model needs.", *reasons[:3], has, table.hint]
+            raise InputError(" ".join(filter(None, parts)))
         return found
 
 
@@ -153,7 +178,7 @@ def describe_feature(table: Table, name: str, rows: Ints) -> tuple[Feature, Floa
     known = ~np.isnan(values)
     if column.kind != "category":
         ends = (float(values[known].min()), float(values[known].max())) if known.any() else ()
-        return Feature(name, column.kind, (), *ends or (None, None), table.unit(name)), values
+        return replace(Feature(name, column.kind, (), *ends), unit=table.unit(name)), values
     present, values[known] = np.unique(values[known], return_inverse=True)
     if len(present) > MAX_LEVELS:
         raise InputError(
@@ -163,49 +188,65 @@ def describe_feature(table: Table, name: str, rows: Ints) -> tuple[Feature, Floa
     return Feature(name, "category", tuple(column.levels[int(code)] for code in present)), values
 
 
-def _is_factor(table: Table, name: str) -> bool:
-    """3, 4, 5 and 'rotary', each many times over, are levels and not measurements."""
-    most = min(FACTOR_LEVELS, len(table) / 3)
-    return bool(table.problem(name)) and len(table.cells[name].text.unique()) <= most
-
-
 def _saved_feature(saved: Mapping[str, Any]) -> Feature:
-    if saved["kind"] not in ("number", "category", "date"):
-        raise ValueError(f"unknown kind {saved['kind']!r}")
+    name, kind = str(saved["name"]), saved["kind"]
+    if kind not in ("number", "category", "date"):
+        raise ValueError(f"unknown kind {kind!r}")
     low, high = (None if saved[end] is None else float(saved[end]) for end in ("low", "high"))
-    levels, unit = tuple(map(str, saved["levels"])), str(saved.get("unit", ""))
-    return Feature(str(saved["name"]), saved["kind"], levels, low, high, unit)
+    unit = str(saved.get("unit", unit_in(name) if kind == "number" else ""))
+    return Feature(name, kind, tuple(map(str, saved["levels"])), low, high, unit)
+
+
+def _conflict(feature: Feature, name: str, unit_below: str | None) -> str:
+    """Why a column with a name like the feature's holds something else, or ''."""
+    (symbol, after), (own_symbol, own_after) = split_name(name), split_name(feature.name)
+    unit = unit_below or (unit_in(name) if name != feature.name else "")
+    for theirs, ours in ((unit, feature.unit), (after, own_after)):
+        if not same_unit(theirs, ours):
+            return (
+                f"{shown(name)} is in {shown(theirs)}, but the model was fitted on {shown(ours)}. "
+                "Convert the values, and correct the unit."
+            )
+    # T is a temperature and t a time, unless their units agree.
+    other_letter = len(symbol) == 1 and symbol.swapcase() == own_symbol != symbol
+    in_doubt = not (unit and feature.unit) and (unit or symbol in "Tt")
+    if other_formula(symbol, own_symbol) or (other_letter and in_doubt):
+        return f"{shown(name)} is another symbol. If it means the same, rename it."
+    return ""
 
 
 def _codes(feature: Feature, column: Column) -> Floats:
     exact = {level: float(code) for code, level in enumerate(feature.levels)}
-    loose: dict[str, float] = {}
-    if not exact.keys() >= set(column.levels):
-        for level, code in exact.items():
-            loose[label_key(level)] = UNSEEN if label_key(level) in loose else code
-    codes = [
-        exact[label] if label in exact else loose.get(label_key(label), UNSEEN)
-        for label in column.levels
-    ]
-    return np.array([*codes, np.nan])[np.nan_to_num(column.values, nan=-1).astype(np.int64)]
+    alike = defaultdict(list)
+    for level in () if exact.keys() >= set(column.levels) else exact:
+        alike[label_key(level)].append(level)
+    if UNTICKED in exact:
+        alike.update({key: [UNTICKED] for key in ("0", "no") if key not in alike})
+
+    def code(label: str) -> float:
+        found = [it for it in alike.get(label_key(label), ()) if not other_formula(it, label)]
+        return exact[found[0]] if len(found) == 1 else UNSEEN
+
+    codes = [exact[label] if label in exact else code(label) for label in column.levels]
+    positions = np.nan_to_num(column.values, nan=-1).astype(np.int64)
+    return np.array([*codes, exact.get(UNTICKED, np.nan)])[positions]
 
 
-def _flags(feature: Feature, values: Floats) -> list[tuple[Ints, str]]:
+def _flags(feature: Feature, values: Floats) -> list[tuple[Bools, str, str]]:
     checks = [(np.isnan(values), "is empty (imputed)")]
     if feature.kind == "category":
         checks.append((values == UNSEEN, "is a category not seen in training"))
     elif feature.low is not None and feature.high is not None:
         outside = (values < feature.low) | (values > feature.high)
-        if outside.any():
-            checks.append((outside, f"is outside the training range ({feature.range_text})"))
-    return [(np.flatnonzero(rows), f"{feature.name} {what}") for rows, what in checks if rows.any()]
+        checks.append((outside, f"is outside the training range ({feature.range_text})"))
+    return [(rows, feature.name, what) for rows, what in checks if rows.any()]
 
 
-def _row_notes(flags: list[tuple[Ints, str]], count: int) -> list[str]:
+def _row_notes(flags: list[tuple[Bools, str, str]], count: int) -> list[str]:
     """Rows with the same flags share one string, so a million notes take little time or room."""
     notes, positions = [""], np.zeros(count, dtype=np.int64)
-    for rows, flag in flags:
+    for rows, name, what in flags:
         earlier, which = np.unique(positions[rows], return_inverse=True)
         positions[rows] = len(notes) + which
-        notes += [f"{notes[at]}; {flag}" if at else flag for at in earlier.tolist()]
+        notes += [f"{notes[at]}{'; ' * bool(at)}{name} {what}" for at in earlier.tolist()]
     return list(np.array(notes, dtype=object)[positions].tolist())

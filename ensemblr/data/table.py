@@ -31,9 +31,15 @@ class Table:
     row_numbers: Ints
     notes: list[str]
     build_original: Callable[[], pd.DataFrame]
-    unnamed: frozenset[str] = frozenset()
+    stray: dict[str, str] = field(default_factory=dict)  # why a column is no part of the table
     keeps_every_row: bool = False  # a DataFrame's rows all stay, summaries included
     units_row: dict[str, str] = field(default_factory=dict)
+    non_samples: Bools | None = None  # summaries and the like, which a table to predict keeps
+    hint: str = ""  # why a column may not be found
+
+    @property
+    def unnamed(self) -> dict[str, str]:
+        return self.stray
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -53,14 +59,11 @@ class Table:
 
     @cached_property
     def names(self) -> NameIndex:
-        return NameIndex(self.columns)
+        return NameIndex(self.columns, self.hint)
 
     @cached_property
     def empty_rows(self) -> Bools:
-        empty = np.ones(len(self), dtype=bool)
-        for column in self.columns.values():
-            empty &= column.empty
-        return empty
+        return np.asarray(np.all([column.empty for column in self.columns.values()], axis=0))
 
     def unit(self, name: str) -> str:
         """The unit of a column of numbers, from its cells, a row of units or its name; or ''."""
@@ -71,11 +74,11 @@ class Table:
     def cells_of(self, name: str) -> Cells:
         return self.cells.get(name) or as_cells(self.columns[name])
 
-    def read_as(self, name: str, kind: Kind) -> Column:
-        """A column as the kind that a model expects, whatever these rows look like."""
-        if kind == self.columns[name].kind != "category":
+    def read_as(self, name: str, kind: Kind, conventions: Conventions | None = None) -> Column:
+        """A column as this kind, whatever most of its cells are."""
+        if name not in self.cells and kind == self.columns[name].kind:
             return self.columns[name]
-        return understand_as(kind, self.cells_of(name), self.conventions)
+        return understand_as(kind, self.cells_of(name), conventions or self.conventions)
 
     def labels(self, name: str) -> Column:
         return as_labels(self.columns[name], self.cells_of(name), self.conventions)
@@ -108,5 +111,8 @@ class Table:
 def _series(column: Column) -> pd.Series:
     if column.kind == "category":
         labels = np.array([*column.levels, None], dtype=object)
-        return pd.Series(labels[np.nan_to_num(column.values, nan=-1).astype(int)], dtype=object)
+        return pd.Series(
+            labels[np.where(column.empty, -1, np.nan_to_num(column.values, nan=-1)).astype(int)],
+            dtype=object,
+        )
     return pd.Series(as_moments(column.values) if column.kind == "date" else column.values)

@@ -5,6 +5,8 @@ import io
 import numpy as np
 import openpyxl
 import pandas as pd
+from odf import opendocument
+from odf import table as odf
 
 from ensemblr.data import ReadOptions, Selection, audit, read_table, select_samples
 
@@ -31,6 +33,26 @@ def workbook(sheets, merged=()):
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def ods(rows):
+    """A cell is a value, None or a dict of attributes; a count is a run of empty rows."""
+    book, sheet = opendocument.OpenDocumentSpreadsheet(), odf.Table(name="S")
+    for cells in rows:
+        is_gap = isinstance(cells, int)
+        sheet.addElement(row := odf.TableRow(numberrowsrepeated=cells if is_gap else 1))
+        for cell in [None] if is_gap else cells:
+            attributes = cell if isinstance(cell, dict) else {} if cell is None else ods_cell(cell)
+            row.addElement(odf.TableCell(**attributes))
+    book.spreadsheet.addElement(sheet)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def ods_cell(value, **attributes):
+    if isinstance(value, str):
+        return {"valuetype": "string", "stringvalue": value, **attributes}
+    return {"valuetype": "float", "value": value, **attributes}
 
 
 def measurements(rows=40, seed=0, **more):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -163,3 +165,59 @@ def test_ambiguous_and_impossible_dates():
 def test_dates_that_lost_their_format():
     frame = read("date,mass\n45352,45352\n45353,45353\n").frame
     assert frame.iloc[0].tolist() == [pd.Timestamp("2024-03-01"), 45352]
+
+
+def test_compact_dates():
+    table = read_column(["20201110", "20201125", "20201205", "20201231", "20210104"])
+    assert table.frame["v"][2] == pd.Timestamp("2020-12-05")
+    assert read("Date,y\n20201110,1\n").frame["Date"][0] == pd.Timestamp("2020-11-10")
+    for first in (20240101, 20240195):  # sample numbers
+        assert read_column(range(first, first + 9)).columns["v"].kind == "number"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["08-30-2023", "08-31-2023", "01-09-23"],
+        ["30/08/2023", "31/08/2023", "09.01.2023"],
+        ["30/08/2023", "08/31/2023", "09/01/2023"],
+        ["30/08/2023", "31/08/2023", "2023-01-09", "2023-02-09", "2023-03-09"],
+    ],
+)
+def test_one_date_style_does_not_settle_another(cells):
+    assert re.search("row 4.*two styles", read_column(cells).problem("v"))
+
+
+def test_spacing_never_decides_what_a_column_is():
+    cells = ["5.1  ±  0.04", "6\xa0±\t0.1", "7 ( ± 1 )", "8 ± NA", "NA ± NA", "n.d.±n.d.", "9  *"]
+    table = read_column(cells)
+    assert not table.problem("v")
+    np.testing.assert_array_equal(table.frame["v"], [5.1, 6, 7, 8, NAN, NAN, 9])
+    assert read_column(["5  mg / L", "6 mg/l"]).frame["v"].tolist() == [5, 6]
+    assert read_column(["31  Jan  2024"]).columns["v"].kind == "date"
+
+
+@pytest.mark.parametrize("others", [["oak", "pine"], ["1.5", "2"]])
+def test_letter_case_never_decides_what_is_missing(others):
+    marks = ["na", "N/a", "Null", "Nan", "#n/a", "N.a."]
+    assert read_column([*others, *marks]).columns["v"].empty.tolist() == [False] * 2 + [True] * 6
+
+
+@pytest.mark.parametrize("marks", ["xxX", "111", "✓✓✓", ["yes"] * 3])
+def test_a_column_of_ticks_is_two_categories(marks):
+    table = read_column([marks[0], "", marks[1], "", "", marks[2]])
+    samples = select_samples(table, Selection(target="y"))
+    assert samples.X[:, 1].tolist() == [1, 0, 1, 0, 0, 1]
+    assert table.columns["v"].empty.sum() == 3  # as --where 'v=' asks
+    encoded = samples.schema.encode(read("x,v\n1,\n1,no\n,\n1,(empty)\n"))
+    assert encoded.X[[0, 1, 3], 1].tolist() == [0, 0, 0]
+    assert encoded.empty.tolist() == [False, False, True, False]
+    assert encoded.notes[0] == ""
+
+
+def test_true_and_false_are_two_labels():
+    frame = pd.DataFrame({"v": [True, False, True]})
+    for table in (read_table(frame), read_column(["TRUE", "FALSE", "true"])):
+        labels = table.labels("v")
+        assert [level.upper() for level in labels.levels] == ["FALSE", "TRUE"]
+        assert labels.values.tolist() == [1, 0, 1]

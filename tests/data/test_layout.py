@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from ensemblr.data import Selection, read_table, select_samples
 from ensemblr.errors import InputError
 from tests.data.tables import read
 
@@ -119,8 +120,6 @@ def test_a_table_without_names_does_not_lose_its_first_row():
         (CLEAN.replace("2.5", "2,5").replace("\n", ",\n"), "row 3 has 6 fields"),
         (CLEAN.replace("ash,400", '"ash,400'), "row 5, field 1: a quotation mark"),
         (CLEAN.replace("pine", '"'), "row 3, field 1: a quotation mark"),
-        ("a, m\tb, m\n1,5\t2,5\n1,5\t2,5\n", "--delimiter tab"),
-        ("a b c\n1.5 2 3\n4 5 6\n", "--delimiter space"),
         ("kind,y\noak,1,5\npine,2,5\n", "row 2 has 3 fields"),
         (HEADER, "no rows"),
         ("\n \n", "empty"),
@@ -129,3 +128,39 @@ def test_a_table_without_names_does_not_lose_its_first_row():
 def test_broken_rows_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def beside(gap, cells):
+    lines = zip(CLEAN.splitlines(), [*cells, *[","] * 7], strict=False)
+    return read("".join(f"{line},{',' * gap}{more}\n" for line, more in lines))
+
+
+@pytest.mark.parametrize(("gap", "rows"), [(2, 6), (2, 3), (1, 2)])
+def test_a_second_table_is_left_out_and_named(gap, rows):
+    table = beside(gap, ["limit,y", *(f"{at}.5,{at * at}.1" for at in range(rows))])
+    samples = select_samples(table, Selection(target="y"))
+    assert samples.schema.names == ("kind", "T", "ash")
+    assert f"'limit', 'y in column {'GH'[gap - 1]}'" in samples.notes[0]
+
+
+def test_one_empty_column_does_not_split_a_table():
+    table = beside(1, ["pH,z", *(f"{at}.5,{at * at}.1" for at in range(6))])
+    assert "pH" in select_samples(table, Selection(target="z")).schema.names
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"a, m\tb, m\n1,5\t2,5\n1,5\t2,5\n", "--delimiter"),
+        (b"a b c\n1.5 2 3\n4 5 6\n", "--delimiter"),
+        ("温度,产率\n1,2\n3,5\n".encode("gbk"), "--encoding"),
+    ],
+)
+def test_an_unknown_column_names_the_likely_cause(content, advice):
+    with pytest.raises(InputError, match=advice):
+        read_table(content).names.one("产率", "target")
+
+
+def test_units_come_from_the_name_a_row_of_units_or_the_cells():
+    table = read("C (wt%),T,dose,yield (dry),bed (m)\n,[°C],,,\n1,2,3 mg,4,a\n5,7,8 mg,9,b\n")
+    assert [table.unit(name) for name in table.columns] == ["wt%", "°C", "mg", "", ""]

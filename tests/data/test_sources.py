@@ -1,5 +1,6 @@
 import datetime
 import io
+import subprocess
 import sys
 
 import numpy as np
@@ -8,10 +9,9 @@ import pytest
 
 from ensemblr.data import ReadOptions, Selection, limits, read_table
 from ensemblr.errors import InputError
-from tests.data.tables import measurements, read, select, workbook
+from tests.data.tables import measurements, read, select
 
 TEXT = "kind,T (°C),y\nMüll,300,1.5 ± 0.1\nÉpicéa,350,2.5\n"
-ROWS = [["x", "y"], [1, 2.5], [2, 3.5], [4, 1.5]]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -68,27 +68,6 @@ def test_row_limit(monkeypatch):
         read("x\n" + "1\n" * 4)
 
 
-def test_sheets():
-    content = workbook({"Cover": [["Our data"]], "Runs": ROWS, "2023": ROWS[:3], "Blank": []})
-    assert "Read sheet 'Runs'" in read_table(content).notes[0]
-    for sheet in ("2023", 2023, 3):
-        assert len(read_table(content, ReadOptions(sheet=sheet))) == 2
-    for sheet, message in (("Run", "Did you mean 'Runs'"), ("blank", "is empty")):
-        with pytest.raises(InputError, match=message):
-            read_table(content, ReadOptions(sheet=sheet))
-
-
-def test_a_workbooks_numbers_are_not_read_by_the_decimal_mark_of_its_text():
-    rows = [["x", "y"], [1.234, "2,5"], ["3,5", 1.125], [980, "1,5"]]
-    frame = read_table(workbook({"S": rows})).frame
-    assert frame.to_dict("list") == {"x": [1.234, 3.5, 980], "y": [2.5, 1.125, 1.5]}
-
-
-def test_merged_cells_hold_for_every_row():
-    rows = [["study", "y"], ["A", 1], [None, 2], ["B", 4]]
-    assert read_table(workbook({"S": rows}, ["A2:A3"])).frame["study"].tolist() == ["A", "A", "B"]
-
-
 def test_dataframes_of_any_make():
     frame = pd.DataFrame(
         {
@@ -134,3 +113,14 @@ def test_options_are_checked():
         Selection(missing="dorp")
     with pytest.raises(InputError, match="--delimiter"):
         read(TEXT, delimiter="ab")
+
+
+def test_one_sample_needs_no_library_for_files():
+    script = (
+        "import sys, pandas; before = set(sys.modules); import ensemblr.data as data;"
+        "frame = pandas.DataFrame([{'a': '1,5', 'b': 'oak'}]);"
+        "data.Schema.learn(frame)[0].encode(frame); print(*set(sys.modules) - before)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    heavy = {"chardet", "clevercsv", "python_calamine", "scipy", "sklearn", "pyarrow.csv"}
+    assert not heavy.intersection(run.stdout.split())

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Scope
+from ensemblr.data.cells.dates import date_text
 
 
 def summarise(scope: Scope, reasons: dict[str, str]) -> pd.DataFrame:
@@ -37,14 +38,16 @@ def summarise(scope: Scope, reasons: dict[str, str]) -> pd.DataFrame:
                 record["spearman"] = pearson(
                     ranks(x[both]), y_ranks if both.all() else ranks(y[both])
                 )
+        dated = column.kind == "date" and len(ordered) > 0
+        record["unit"] = scope.table.unit(name)
+        record["dates"] = " to ".join(map(date_text, ordered[[0, -1]])) if dated else ""
         records.append(record)
     return pd.DataFrame(records)
 
 
 def ranks(values: Floats) -> Floats:
     """Ties share the mean of their ranks."""
-    _, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[positions], dtype=np.float64)
+    return np.asarray(pd.Series(values).rank())
 
 
 def pearson(x: Floats, y: Floats) -> float:

@@ -1,5 +1,6 @@
 """A column before and after its cells are understood."""
 
+import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -13,6 +14,8 @@ from ensemblr.arrays import Floats
 
 Bools = NDArray[np.bool_]
 Kind = Literal["number", "category", "date"]
+UNTICKED = "(empty)"  # the level of an empty cell in a column of ticks
+_SPACES = " \t\r\n\xa0\u202f\u2009\u2007\u3000\u200b\ufeff"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Column:
     def empty(self) -> Bools:
         """The cells with nothing in them, as opposed to something unreadable."""
         empty: Bools = np.isnan(self.values)
+        if self.levels[:1] == (UNTICKED,):
+            empty |= self.values == 0
         for problem in self.problems:
             empty &= ~problem.cells
         return empty
@@ -61,6 +66,10 @@ class Conventions:
     date_order: str | None = None
     missing_marks: tuple[str, ...] = ()
     odd_cells: str = "stop"
+    # What a model knows of the column at hand, so that no cell is judged by its neighbours.
+    levels: tuple[str, ...] = ()
+    span: tuple[float, float] | None = None
+    unit: str = ""
 
 
 def as_mask(answers: pa.Array) -> Bools:
@@ -70,6 +79,14 @@ def as_mask(answers: pa.Array) -> Bools:
 def matching(text: pa.Array, pattern: str) -> Bools:
     """Which cells fit a regular expression from end to end, in any letter case."""
     return as_mask(pc.match_substring_regex(text, f"(?is)^(?:{pattern})$"))
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    return pc.utf8_trim(text, _SPACES)
+
+
+def single_spaced(cells: Cells) -> Cells:
+    return Cells(pc.replace_substring_regex(cells.text, f"[{_SPACES}]+", " "), cells.typed)
 
 
 def among(text: pa.Array, choices: Iterable[str]) -> Bools:
@@ -94,3 +111,12 @@ def has_decimals(values: Floats) -> bool:
 def number_text(value: float) -> str:
     """A number as a spreadsheet shows it, without losing a digit."""
     return "" if value != value else repr(float(value)).removesuffix(".0")
+
+
+def cell_text(cell: object) -> str:
+    """Any Python value as the text that a spreadsheet would show."""
+    if isinstance(cell, float | np.floating):
+        return number_text(float(cell))
+    if isinstance(cell, datetime.timedelta):
+        return number_text(cell.total_seconds() / 3600)
+    return str(cell).upper() if isinstance(cell, bool | np.bool_) else str(cell)

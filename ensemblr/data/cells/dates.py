@@ -12,6 +12,7 @@ from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, Proble
 from ensemblr.data.cells.digits import as_floats
 from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.numbers import with_odd_cells
+from ensemblr.display.phrases import shown
 
 _CLOCK = r"(?:,?[ T]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -22,52 +23,46 @@ _NAMED_MONTH = (
 )
 DATE = f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH}"
 TIME_OF_DAY = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
-_MICROSECONDS_A_DAY = 86_400e6
 # A date that has lost its format shows as a count of days: 45352 is 1 March 2024.
 _SERIAL = r"[2-6]\d{4}(?:\.\d+)?"
 _SERIAL_OF_1970 = 25_569
+_ONE_STYLE = "Write the whole column in one style, such as 2024-01-31"
 
 
 def read_dates(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]:
     """The column in days since 1970, and which of its cells hold a date."""
     encoded = cells.text.dictionary_encode()
     text, positions = encoded.dictionary, encoded.indices.to_numpy()
+    text = _rewritten(text, r"^(\d{4})(\d\d)(\d\d)(?:\.0+)?$", r"\1-\2-\3")
     days = np.full(len(text), np.nan)
-    rows = matching(text, _YEAR_FIRST)
+    rows = matching(text, f"{_YEAR_FIRST}|{_NAMED_MONTH}")
     days[rows] = _days(_rewritten(text.filter(rows), r"^(\d+)\D(\d+)\D(\d+)日?", r"\1-\2-\3"))
-    rows = matching(text, _NAMED_MONTH)
-    days[rows] = _days(text.filter(rows))
     rows = matching(text, _SERIAL)
     days[rows] = as_floats(text.filter(rows)) - _SERIAL_OF_1970
-    rows = matching(text, _YEAR_LAST)
-    doubtful = np.zeros(len(text), dtype=bool)
-    days[rows], doubtful[rows] = _year_last(text.filter(rows), conventions.date_order)
+    doubt = _read_year_last(text, days, conventions.date_order)
 
     missing = missing_among_numbers(text, conventions)
-    is_date = ~missing & (doubtful | ~np.isnan(days))
-    column = Column("date", np.where(missing, np.nan, days)[positions])
-    if doubtful.any():
-        remedy = "Add --date-order dmy (day first) or --date-order mdy (month first)"
-        cause = "could have the day or the month first"
-        column.problems.append(Problem(doubtful[positions], cause, remedy))
+    is_date = ~missing & (doubt.cells | ~np.isnan(days))
+    column = Column("date", np.where(missing | doubt.cells, np.nan, days)[positions])
+    if doubt.cells.any():
+        column.problems.append(Problem(doubt.cells[positions], doubt.cause, doubt.remedy))
     remedy = "Write it like 2024-01-31, or add --odd-cells missing to count such cells as empty"
     odd = Problem((~missing & ~is_date)[positions], "is not a date", remedy)
     return with_odd_cells(column, odd, conventions), is_date[positions]
 
 
-def with_serial_dates(name: str, column: Column) -> Column:
-    """A column called 'date' as dates, if it holds a spreadsheet's counts of days."""
-    if (
-        column.kind != "number"
-        or column.problems
-        or not re.search(r"(?i)(\b|_)dat(e|um)(\b|_)", name)
-    ):
-        return column
+def may_be_dates(name: str, column: Column) -> bool:
+    """Whether numbers are dates such as 20240131, or a spreadsheet's counts of days."""
     known = column.values[~np.isnan(column.values)]
-    if not known.size or known.min() < 20_000 or known.max() >= 70_000:
-        return column
-    note = "the numbers are read as a spreadsheet's dates (45352 is 2024-03-01)."
-    return Column("date", column.values - _SERIAL_OF_1970, notes=[note])
+    if column.kind != "number" or column.problems or not known.size:
+        return False
+    named = bool(
+        re.search(r"(?i)(\b|_)(dat[ea]|datum|fecha|дата)(\b|_)|(?-i:Date)|日期|日付", name)
+    )
+    if known.min() >= 19_000_101 and known.max() <= 21_001_231:
+        # Sample numbers such as 20240101, 20240102 do not leap from one month to the next.
+        return named or (len(np.unique(known)) > 4 and np.ptp(known // 100) > 0)
+    return named and known.min() >= 20_000 and known.max() < 70_000
 
 
 def read_hours(cells: Cells, conventions: Conventions) -> Column | None:
@@ -86,7 +81,7 @@ def as_days(moments: pd.Series) -> Floats:
     if moments.dt.tz is not None:
         moments = moments.dt.tz_convert(None)
     stamps = moments.to_numpy(dtype="datetime64[us]", na_value=np.datetime64("NaT", "us"))
-    return np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / _MICROSECONDS_A_DAY)
+    return np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 86_400e6)
 
 
 def as_moments(days: Floats) -> np.ndarray:
@@ -100,22 +95,36 @@ def date_text(days: float) -> str:
     return str(as_moments(np.array([days]))[0]).removesuffix(".000").removesuffix("T00:00:00")
 
 
-def _year_last(text: pa.Array, order: str | None) -> tuple[Floats, Bools]:
-    """Dates such as 01/02/2024. One 31/01/2024 in the column settles them all."""
-    text = _rewritten(text, r"^(\d+)\D+(\d+)\D+", r"\1/\2/")
-    text = _rewritten(text, r"^(\d+/\d+/)([0-6]\d)\b", r"\120\2")
-    text = _rewritten(text, r"^(\d+/\d+/)(\d\d)\b", r"\119\2")
-    day_first, month_first = (
-        _days(_rewritten(text, r"^(\d+)/(\d+)/(\d+)", iso)) for iso in (r"\3-\2-\1", r"\3-\1-\2")
-    )
-    only_day_first = (np.isnan(month_first) & ~np.isnan(day_first)).any()
-    only_month_first = (np.isnan(day_first) & ~np.isnan(month_first)).any()
-    if order is None and only_day_first != only_month_first:
-        order = "dmy" if only_day_first else "mdy"
-    if order is not None:
-        return day_first if order == "dmy" else month_first, np.zeros(len(text), dtype=bool)
-    doubtful = np.abs(day_first - month_first) > 0
-    return np.where(doubtful, np.nan, np.fmin(day_first, month_first)), doubtful
+def _read_year_last(text: pa.Array, days: Floats, order: str | None) -> Problem:
+    """Fill in dates such as 01/02/2024. One 31/01/2024 settles all that are written like it."""
+    rows = matching(text, _YEAR_LAST)
+    dates = _rewritten(text.filter(rows), r"^(\d+)\D+(\d+)\D+", r"\1/\2/")
+    dates = _rewritten(dates, r"^(\d+/\d+/)([0-6]\d)\b", r"\120\2")
+    dates = _rewritten(dates, r"^(\d+/\d+/)(\d\d)\b", r"\119\2")
+    dmy, mdy = np.full((2, len(text)), np.nan)
+    dmy[rows] = _days(_rewritten(dates, r"^(\d+)/(\d+)/(\d+)", r"\3-\2-\1"))
+    mdy[rows] = _days(_rewritten(dates, r"^(\d+)/(\d+)/(\d+)", r"\3-\1-\2"))
+    telling, twofold = np.isnan(dmy) != np.isnan(mdy), np.abs(dmy - mdy) > 0
+    doubtful = twofold & (order is None)
+    if order is None and len(orders := set(np.isnan(dmy[telling]))) == 1:
+        order = "mdy" if orders.pop() else "dmy"
+        # A style is the separator and the length of the year.
+        styles = _rewritten(text, r"^\d+(\D)\D*\d+\D+(\d*)\d\d\b.*", r"\1\2")
+        styles = _rewritten(styles, r"\d+", "y").dictionary_encode().indices.to_numpy()
+        doubtful &= ~np.isin(styles, styles[telling])
+    # Set to the other order, a spreadsheet swaps the dates it can and leaves the rest as text.
+    converted = matching(text, _YEAR_FIRST)
+    swappable = matching(text, r"\d{4}\D\d+\D(?:0?\d|1[0-2])\b.*")
+    if converted.sum() > 2 and not twofold.any() and (swappable == converted).all():
+        doubtful = converted & telling.any()
+    days[rows] = {"dmy": dmy, "mdy": mdy, None: np.fmin(dmy, mdy)}[order][rows]
+    cause = "could have the day or the month first"
+    if telling.any():
+        other = shown(text[int(telling.argmax())].as_py())
+        return Problem(
+            doubtful, f"{cause}: the column has two styles, as {other} shows", _ONE_STYLE
+        )
+    return Problem(doubtful, cause, "Add --date-order dmy (day first) or --date-order mdy")
 
 
 def _rewritten(text: pa.Array, pattern: str, replacement: str) -> pa.Array:
@@ -123,18 +132,6 @@ def _rewritten(text: pa.Array, pattern: str, replacement: str) -> pa.Array:
 
 
 def _days(text: pa.Array) -> Floats:
-    days = np.full(len(text), np.nan)
-    # The lenient parser is slow, and would take 2024-31-01 for a date.
-    lenient = matching(text, r".*(?:[a-z]{2}|,).*")
-    swapped = matching(text, r"\d{4}-(?:1[3-9]|[2-9]\d)-.*")
-    # Parsed together, pandas 2 gives a time without a zone the zone of the one before it.
-    zoned = matching(text, r".*:\d\d.*[z+-].*")
-    for rows, form in (
-        (~lenient & zoned, "ISO8601"),
-        (~lenient & ~zoned, "ISO8601"),
-        (lenient & ~swapped, "mixed"),
-    ):
-        if rows.any():
-            texts = pd.Series(text.filter(rows).to_pylist(), dtype=object)
-            days[rows] = as_days(pd.to_datetime(texts, format=form, errors="coerce", utc=True))
-    return days
+    no_month = matching(text, r"\d{4}-(?:1[3-9]|[2-9]\d)-.*")  # pandas would take it for the day
+    texts = pd.Series(text.to_pylist(), dtype=object).mask(no_month)
+    return as_days(pd.to_datetime(texts, format="mixed", errors="coerce", utc=True))

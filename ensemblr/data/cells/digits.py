@@ -1,11 +1,13 @@
 """Digits with separators: 1,234.5 and 1.234,5."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ensemblr.arrays import Floats
-from ensemblr.data.cells.column import Bools, Cells, Conventions, matching
+from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, matching
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -39,10 +41,10 @@ def decimal_mark(point: Floats, comma: Floats) -> str | None:
     return "." if points > 10 * commas else "," if commas > 10 * points else None
 
 
-def table_decimal_mark(columns: list[Cells]) -> str | None:
+def table_decimal_mark(columns: Sequence[Cells | Column]) -> str | None:
     """The decimal mark of a table, from rows spread over its length."""
     samples = []
-    for cells in columns:
+    for cells in (column for column in columns if isinstance(column, Cells)):
         rows = np.arange(0, len(cells.text), 1 + len(cells.text) * len(columns) // 20_000)
         samples.append(cells.text.take(rows if cells.typed is None else rows[~cells.typed[rows]]))
     return decimal_mark(*both_readings(pa.concat_arrays(samples))) if samples else None
@@ -59,14 +61,19 @@ def settle(point: Floats, comma: Floats, conventions: Conventions) -> tuple[Floa
         return np.where(twofold, chosen, values), np.zeros_like(twofold)
 
     has_comma = np.abs(point) > np.abs(comma)
-    others = np.abs(values[~twofold & ~np.isnan(values)])
     mark = decimal_mark(point, comma) or conventions.decimal
-    if mark is None:
-        # 1.250 is a decimal unless it stands among the likes of 980.
-        doubtful = twofold & (has_comma | bool(others.size and (others >= 100).mean() >= 0.5))
+    small, big = np.sort(np.abs([point, comma]), axis=0)
+    if conventions.span:
+        # The other rows may confirm what the model's range suggests, but never overrule it.
+        low, high = np.sort(np.abs(conventions.span)) * [0.5 * (np.prod(conventions.span) > 0), 2]
+        large = (small < low) & (big <= high)
+        slip = np.where(has_comma, big > high, ~large)
     else:
-        values = np.where(twofold, point if mark == "." else comma, values)
-        # Among 0.9 and 1.3, the cell 1,234 is more likely a slip than a thousand.
-        as_thousands = twofold & (has_comma == (mark == "."))
-        doubtful = as_thousands & bool(others.size and others.max() < 20)
-    return np.where(doubtful, np.nan, values), doubtful
+        # 1.250 is a decimal unless it stands among the likes of 980; and among 0.9 and 1.3 the
+        # cell 1,234 is more likely a slip than a thousand.
+        others = np.abs(values[~twofold & ~np.isnan(values)])
+        large = twofold & bool(others.size and not mark and (others >= 100).mean() >= 0.5)
+        slip = twofold & bool(others.size and others.max() < 20)
+    as_thousands = (has_comma == (mark == ".")) & bool(mark)
+    doubtful = twofold & np.where(as_thousands, slip, large | (has_comma & (not mark)))
+    return np.where(doubtful, np.nan, np.where(twofold & (mark == ","), comma, values)), doubtful

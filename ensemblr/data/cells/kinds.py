@@ -1,5 +1,6 @@
 """Deciding what a column holds."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,21 +13,50 @@ from ensemblr.data.cells.column import (
     Column,
     Conventions,
     Kind,
+    Problem,
+    among,
     matching,
     number_text,
+    single_spaced,
     text_array,
 )
-from ensemblr.data.cells.dates import DATE, TIME_OF_DAY, date_text, read_dates, read_hours
-from ensemblr.data.cells.marks import missing_among_numbers
+from ensemblr.data.cells.dates import (
+    DATE,
+    TIME_OF_DAY,
+    date_text,
+    may_be_dates,
+    read_dates,
+    read_hours,
+)
+from ensemblr.data.cells.marks import UNSAVED_FORMULA, missing_among_numbers
 from ensemblr.data.cells.notation import QUANTITY
 from ensemblr.data.cells.numbers import plain_numbers, read_numbers
 from ensemblr.display.phrases import counted
 
 
-def understand(cells: Cells, conventions: Conventions) -> Column:
-    """Read a column as what most of its cells are."""
-    if column := plain_numbers(cells, conventions):
-        return column
+def understand_all(
+    contents: Mapping[str, Cells | Column], conventions: Conventions, as_text: Collection[str]
+) -> dict[str, Column]:
+    """Every column of a table, as what most of its cells are."""
+    columns = {}
+    for name, content in contents.items():
+        if name in as_text:
+            columns[name] = understand_as("category", as_cells(content), conventions)
+            continue
+        column = content
+        if isinstance(column, Cells):
+            column = plain_numbers(column, conventions) or _understand(
+                single_spaced(column), conventions
+            )
+        if may_be_dates(name, column):
+            dates, _ = read_dates(as_cells(column), conventions)
+            column = column if dates.problems or dates.notes else dates
+            dates.notes.append("the numbers are read as dates (20240301 and 45352 are 2024-03-01).")
+        columns[name] = _with_unsaved(column, content)
+    return columns
+
+
+def _understand(cells: Cells, conventions: Conventions) -> Column:
     filled = ~missing_among_numbers(cells.text, conventions)
     text = cells.text.filter(filled)
     sample = text.take(np.arange(0, len(text), 1 + len(text) // 1000))
@@ -54,19 +84,30 @@ def understand(cells: Cells, conventions: Conventions) -> Column:
 
 def understand_as(kind: Kind, cells: Cells, conventions: Conventions) -> Column:
     """Read a column whose kind is already known, so that each cell counts on its own."""
+    if kind == "number" and (column := plain_numbers(cells, conventions)):
+        return column
     if kind == "category":
-        return read_categories(cells, conventions, join_case=False)
-    if kind == "date":
-        return read_dates(cells, conventions)[0]
-    return (
-        plain_numbers(cells, conventions)
-        or read_hours(cells, conventions)
-        or read_numbers(cells, conventions)[0]
-    )
+        column = read_categories(cells, conventions, join_case=False)
+    elif kind == "date":
+        column = read_dates(single_spaced(cells), conventions)[0]
+    else:
+        column = (
+            read_hours(cells, conventions) or read_numbers(single_spaced(cells), conventions)[0]
+        )
+    return _with_unsaved(column, cells)
 
 
-def as_cells(column: Column) -> Cells:
-    """The text of a column that arrived as numbers or dates."""
+def _with_unsaved(column: Column, content: Cells | Column) -> Column:
+    if isinstance(content, Cells) and (unsaved := among(content.text, [UNSAVED_FORMULA])).any():
+        remedy = "Open the workbook in a spreadsheet program, such as Excel, and save it from there"
+        column.problems.insert(0, Problem(unsaved, "is a formula with no saved value", remedy))
+    return column
+
+
+def as_cells(column: Cells | Column) -> Cells:
+    """The text of a column, even one that arrived as numbers or dates."""
+    if isinstance(column, Cells):
+        return column
     values, positions = np.unique(column.values, return_inverse=True)
     write = date_text if column.kind == "date" else number_text
     text = text_array("" if np.isnan(value) else write(value) for value in values)

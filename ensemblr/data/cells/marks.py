@@ -1,30 +1,24 @@
-"""The ways in which people write that a cell has no value."""
+"""The ways in which people write that a cell has no value. Letter case never matters."""
 
 import re
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.data.cells.column import Bools, Conventions, among
+from ensemblr.data.cells.column import Bools, Conventions, among, matching, text_array
 from ensemblr.data.options import as_strings
 
-_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"]
-_DASHES = ["-", "--", "---", "–", "—", "−"]
-
-# Exact spellings, because among categories Na is sodium, Nd neodymium and 'none' a treatment.
-_AMONG_WORDS = [
-    *["", "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT", "<NA>"],
-    *["NULL", "null", "?", ".", *_DASHES, *_ERRORS],
-]
-MAY_MEAN_ZERO = ["nd", "n.d.", "n.d", "n. d.", "n/d", "none"]
-AMONG_NUMBERS = frozenset(
-    [
-        *(mark.lower() for mark in _AMONG_WORDS),
-        *MAY_MEAN_ZERO,
-        *["n.a", "n. a.", "missing", "unknown", "nr", "n.r.", "n/r", "nm", "n.m.", "k.a."],
-        *["not available", "not measured", "not reported", "not determined", "no data", "/"],
-        *["..", "...", "…", "??", "\\n", "_", "*"],
-    ]
+UNSAVED_FORMULA = "=…"
+_DASHES = "-{1,3}|[–—−]"
+MAY_MEAN_ZERO = r"n[./]? ?d\.?|none"
+_ANYWHERE = (
+    rf"|n[./]? ?a\.?|nan|(?-i:NaT)|<na>|null|\?|\.|{_DASHES}|{UNSAVED_FORMULA}"
+    r"|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!|nv|wert!)"
+)
+# Among words these are categories: Nd is neodymium, and 'none' a treatment.
+_AMONG_NUMBERS = (
+    rf"{_ANYWHERE}|{MAY_MEAN_ZERO}|n[./]?[rm]\.?|k\.a\.|missing|unknown|no\s+data"
+    r"|not\s+(?:available|measured|reported|determined)|\.\.\.?|\?\?|\\n|[…/_*]"
 )
 
 
@@ -37,13 +31,18 @@ def listed_marks(given: object) -> tuple[str, ...]:
 
 
 def missing_among_numbers(text: pa.Array, conventions: Conventions) -> Bools:
-    return among(pc.utf8_lower(text), [*AMONG_NUMBERS, *conventions.missing_marks])
+    mark = f"(?:{_AMONG_NUMBERS})"
+    return matching(text, rf"{mark}(?:\s*(?:±|\+/?-)\s*{mark})?") | _listed(text, conventions)
 
 
-def missing_among_words(labels: set[str], conventions: Conventions) -> set[str]:
-    marks = labels.intersection(_AMONG_WORDS)
-    if "+" in labels:  # the levels of a factorial design
-        marks.difference_update(_DASHES)
-    if conventions.missing_marks:
-        marks.update(label for label in labels if label.lower() in conventions.missing_marks)
-    return marks
+def missing_among_words(labels: pa.Array, conventions: Conventions) -> Bools:
+    levels = text_array(conventions.levels)
+    has_signs = matching(levels, _DASHES).any() if len(levels) else matching(labels, r"\++").any()
+    # Na is sodium, and beside + a dash is a level of a factorial design.
+    meant = among(labels, ["Na", *conventions.levels]) | (matching(labels, _DASHES) & has_signs)
+    return (matching(labels, _ANYWHERE) & ~meant) | _listed(labels, conventions)
+
+
+def _listed(text: pa.Array, conventions: Conventions) -> Bools:
+    marks = conventions.missing_marks
+    return among(pc.utf8_lower(text) if marks else text, marks)

@@ -6,9 +6,7 @@ from typing import NamedTuple
 from ensemblr.data.names import FULL_WIDTH
 
 _PLAIN_CHARACTERS = FULL_WIDTH | str.maketrans(
-    dict.fromkeys("−–—‐‑", "-")
-    | dict.fromkeys("\xa0\u202f\u2009\u2007\u3000", " ")
-    | {"’": "'", "≤": "<", "≥": ">", "℃": "°C", "º": "°", "μ": "µ"}
+    dict.fromkeys("−–—‐‑", "-") | {"’": "'", "≤": "<", "≥": ">", "℃": "°C", "º": "°", "μ": "µ"}
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 
@@ -16,14 +14,15 @@ _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?:[eE][+-
 _NUMBER = rf"(?:[+-] ?)?{_DIGITS}"
 _POWER = r" ?[x×*·] ?10(?:\^\(?(?P<power>[+-]?\d+)\)?|(?P<raised>[⁻⁺]?[⁰¹²³⁴-⁹]+|-\d+))"
 # Letters after a spread mark groups of a significance test.
-_SPREAD = rf" ?%? ?\(?(?:±|\+/?-) ?{_DIGITS}\)?(?: ?[a-fA-F]{{1,3}}$)?"
+_DEVIATION = rf"(?:±|\+/?-) ?(?:{_DIGITS}|(?i:n[./]?[ad]\.?|nan|-))"
+_SPREAD = rf" ?%? ?(?:\( ?)?{_DEVIATION}(?: ?\))?(?: ?[a-fA-F]{{1,3}}$)?"
 _UNIT = (
-    r" ?(?:[%‰°$€£¥]\w?|(?<= )[^\W\d_]"
+    r" ?(?:(?:wt|mol|vol|at)\.? %|° [CF]|[%‰°$€£¥]\w?|(?<= )[^\W\d_]"
     r"|(?!st|nd|rd|th)[^\W\d_](?=[a-zL/])(?!\w*\d\d))[^\s,;]{0,11}"  # not 1st, 2A or 3rev12
 )
 _MEASUREMENT = re.compile(
     rf"'?(?P<currency>[$€£¥] ?)?(?P<digits>{_NUMBER})(?:{_POWER})?"
-    rf"(?P<spread>{_SPREAD})?\*{{0,3}}(?P<unit>{_UNIT})?"
+    rf"(?P<spread>{_SPREAD})?(?: ?\*{{1,3}})?(?P<unit>{_UNIT})?"
 )
 _BOUND = re.compile(rf"(?P<sign>[<>~≈]=?|ca\.?|approx\.?) ?(?P<digits>{_NUMBER}) ?%?")
 _RANGE = re.compile(rf"(?P<low>{_NUMBER}) ?(?:-|~|to) ?(?P<high>{_DIGITS}) ?%?")
@@ -45,7 +44,7 @@ class Measurement(NamedTuple):
 
 def measurement(cell: str) -> Measurement:
     """A cell's digits without what is written round them. No digits where it is no number."""
-    found = _MEASUREMENT.fullmatch(cell.translate(_PLAIN_CHARACTERS))
+    found = _MEASUREMENT.fullmatch(cell.translate(_PLAIN_CHARACTERS).replace(" / ", "/"))
     if not found:
         return Measurement()
     power = found["power"] or (found["raised"] or "").translate(_SUPERSCRIPTS)

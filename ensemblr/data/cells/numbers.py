@@ -21,9 +21,9 @@ from ensemblr.data.cells.column import (
 )
 from ensemblr.data.cells.digits import EITHER_WAY, as_floats, both_readings, settle
 from ensemblr.data.cells.marks import MAY_MEAN_ZERO, missing_among_numbers
-from ensemblr.display.phrases import counted, quoted, shown
+from ensemblr.data.cells.units import same_unit
+from ensemblr.display.phrases import counted, shown
 
-NOT_A_NUMBER = "is not a number"
 _ODD_CELL_REMEDY = (
     "Correct the cell, or add --odd-cells missing (such cells count as empty) or "
     "--odd-cells estimate (<0.01 becomes 0.005 and 20-60 becomes 40)"
@@ -38,7 +38,7 @@ def plain_numbers(cells: Cells, conventions: Conventions) -> Column | None:
         values = as_floats(text)
     except pa.ArrowInvalid:
         return None
-    if conventions.decimal != ".":
+    if conventions.decimal != "." or (conventions.span and max(np.abs(conventions.span)) >= 500):
         twofold = matching(cells.text, EITHER_WAY)
         if (twofold if cells.typed is None else twofold & ~cells.typed).any():
             return None
@@ -91,10 +91,10 @@ def read_numbers(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]
         column.problems.append(Problem(doubtful, cause, "Add --decimal point or --decimal comma"))
     if units is not None:
         column = _with_units(column, units, conventions)
-    if (zeros := among(pc.utf8_lower(text.filter(missing)), MAY_MEAN_ZERO)).any():
+    if (zeros := matching(text.filter(missing), MAY_MEAN_ZERO)).any():
         mark = shown(text.filter(missing)[int(zeros.argmax())].as_py())
         column.notes.append(f"{mark} counts as empty. Where it means zero, write 0.")
-    odd = Problem(~missing & ~is_number, NOT_A_NUMBER, _ODD_CELL_REMEDY)
+    odd = Problem(~missing & ~is_number, "is not a number", _ODD_CELL_REMEDY)
     return with_odd_cells(column, odd, conventions), is_number
 
 
@@ -138,18 +138,23 @@ def _with_units(column: Column, units: pa.Array, conventions: Conventions) -> Co
     written = known & ~bare
     if not written.any():
         return column
-    usual = int(np.bincount(positions[written]).argmax())
-    if bare.sum() > written.sum() and names[usual] != "%":
+    usual = conventions.unit or names[np.bincount(positions[written]).argmax()]
+    odd = written & ~np.array([same_unit(name, usual) for name in names])[positions]
+    remedy = "Write the whole column in one unit"
+    if bare.sum() > written.sum() and usual != "%" and not conventions.unit:
         # One '5 g' among bare numbers may well be written out because its unit differs.
         odd, cause = written, "has a unit or a word, unlike the other cells"
-    elif (odd := written & (positions != usual)).any():
-        cause = f"has another unit than {quoted([names[usual]])}"
+    elif odd.any():
+        source = "the model was fitted on" if conventions.unit else "other cells are in"
+        cause = f"is in {shown(names[positions[odd.argmax()]])}, but {source} {shown(usual)}"
+        remedy = f"Write it in {shown(usual)}"
+    elif conventions.unit:
+        return column
     else:
         size = np.abs(column.values)
-        fractions = names[usual] == "%" and bare.any() and size[bare].max() <= 1
+        fractions = usual == "%" and bare.any() and size[bare].max() <= 1
         odd = bare & bool(fractions and size[written].max() > 1)
         cause = "could be a fraction or a percentage, as other cells have a per cent sign"
-        column.notes.append(f"read as numbers in {shown(names[usual])}.")
-        column = replace(column, unit=names[usual])
-    problem = Problem(odd, cause, "Write the whole column in one unit")
-    return with_odd_cells(column, problem, conventions)
+        column = replace(column, unit=usual)
+        column.notes.append(f"read as numbers in {shown(usual)}.")
+    return with_odd_cells(column, Problem(odd, cause, remedy), conventions)

@@ -6,7 +6,7 @@ import unicodedata
 _SYMBOL = (
     r"[kKmµμunpMGcdh]?(g|m|L|l|s|J|Wh?|Pa|V|Ah?|Hz|mol|M|bar|cal|N|S|eV|Da)[23²³]?|[KhdtÅ]|hr|min"
     r"|sec|(second|minute|hour|day|week|month|year)s?|pp[mb]v?|rpm|atm|psi|Torr|mmHg|cP|dB|ha|lbs?"
-    r"|ft|mp[gh]|wt|deg ?[CF]?|USD|EUR|[$€£¥]"
+    r"|ft|mp[gh]|wt|(?i:kelvin|celsius|per ?cent)|deg ?[CF]?|USD|EUR|[$€£¥]"
 )
 _UNIT = re.compile(
     rf"(?i:(wt|vol|mol|at|mass|w|v)\.? ?-?)?[%‰°º℃].*|[^\s(\[]{{1,6}}( \w+)? ?/ ?\S.{{0,12}}"
@@ -47,6 +47,10 @@ def unit_in(name: str) -> str:
 
 def same_unit(first: str, second: str) -> bool:
     """Whether nothing tells the two apart. No unit fits any, and a bare % any percentage."""
+    return all(map(_same, first.split(","), second.split(",")))  # '%, dry' fits '%'
+
+
+def _same(first: str, second: str) -> bool:
     one, other = sorted(map(_spelling, (first, second)), key=len)
     if not one or (one == "%" and "%" in other):
         return True
@@ -56,7 +60,7 @@ def same_unit(first: str, second: str) -> bool:
 
 
 def _spelling(unit: str) -> str:
-    unit = unicodedata.normalize("NFKC", unit).split(",")[0]
+    unit = unicodedata.normalize("NFKC", unit).strip()
     for pattern, usual in _SPELLINGS.items():
         unit = re.sub(pattern, usual, unit, flags=re.IGNORECASE)
     return unit

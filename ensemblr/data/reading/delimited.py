@@ -3,18 +3,19 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ensemblr.data.cells.column import matching
 from ensemblr.data.limits import MAX_ROWS, check_limit, check_shape
 from ensemblr.data.options import ReadOptions
-from ensemblr.data.reading.grid import Grid
-from ensemblr.display.phrases import option
+from ensemblr.data.reading.sheet import Sheet
 from ensemblr.errors import InputError
 
 # What Excel writes. A table of numbers has too few letters to tell more code pages apart.
@@ -22,32 +23,24 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
 
-def read_delimited(content: bytes, name: str, options: ReadOptions) -> Grid:
+def read_delimited(content: bytes, name: str, options: ReadOptions) -> Sheet:
     text, notes = _decode(content, name, options.encoding)
     if re.match(r"""(?i)\s*(<!doctype html|<html|<\?xml|\[?\s*\{\s*")""", text):
         raise InputError(f"{name} is a web page, XML or JSON, not a table. Save it as CSV.")
     check_limit(name, text.count("\n") - 1, MAX_ROWS, "rows")
     delimiter = _delimiter(text, name, options.delimiter)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    batches, rows, width = [], 0, 1
-    try:
-        while batch := list(islice(reader, 500)):
-            rows, width = rows + len(batch), max(width, *map(len, batch))
-            check_shape(name, rows - 1, width)
-            batches.append(pa.array(batch, pa.list_(pa.string())))
-    except csv.Error as error:
-        raise InputError(
-            f"{name} cannot be split into fields at line {reader.line_num} ({error}). "
-            'Look above it for a quotation mark (") that is never closed.'
-        ) from error
-    if not batches:
-        raise InputError(f"{name} is empty.")
-    grid = _padded(pa.concat_arrays(batches), width, delimiter, notes)
-    if reader.line_num > rows or text.count('"') % 2:
-        _refuse_swallowed_rows(grid, name, delimiter)
-    if options.delimiter is None:
-        _refuse_unsplit_rows(grid, name, delimiter)
-    return grid
+    rows = pa.concat_arrays(list(_split(text, name, delimiter)))
+    counts, fields = np.diff(rows.offsets.to_numpy()).astype(np.int64), rows.flatten()
+    width = int(counts.max(initial=1))
+    check_shape(name, len(rows) - 1, width)
+    if len(fields) < len(rows) * width:  # short rows are padded with empty cells
+        positions = np.full(len(rows) * width, len(fields), dtype=np.int32)
+        positions[(np.arange(width) < counts[:, None]).ravel()] = np.arange(len(fields))
+        fields = pa.concat_arrays([fields, pa.array([""])]).take(positions)
+    sheet = Sheet(name, fields, width, None, counts, delimiter, notes)
+    if text.count("\n") > len(rows) - 1 + text.endswith("\n") or text.count('"') % 2:
+        _refuse_swallowed_rows(sheet, delimiter)
+    return sheet
 
 
 def _decode(content: bytes, name: str, given: str | None) -> tuple[str, list[str]]:
@@ -57,19 +50,20 @@ def _decode(content: bytes, name: str, given: str | None) -> tuple[str, list[str
     )
     if encoding is None:
         raise InputError(
-            f"{name} is a binary file, not a table. Give CSV or other delimited text, "
-            "an Excel or ODS workbook, or Parquet."
+            f"{name} is a binary file, not a table. Give CSV or other delimited text, an Excel or "
+            "ODS workbook, or Parquet. If it is text, name its encoding with --encoding."
         )
+    others = "such as --encoding gb18030 for Chinese or --encoding cp1251 for Russian"
     try:
-        text = content.decode(encoding)
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
     except (LookupError, UnicodeError) as error:
         raise InputError(
             f"{name} cannot be read as {encoding} ({error}). Save it as 'CSV UTF-8', or name its "
-            "encoding, such as --encoding cp1250 or --encoding gb18030."
+            f"encoding, {others}."
         ) from error
     guessed = not (given or encoding.lower().startswith("utf") or text.isascii())
-    note = f"Read as {encoding} text. If letters look wrong, name another with --encoding."
-    return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a"), [note] if guessed else []
+    note = f"Read as {encoding} text. If letters look wrong, name another encoding, {others}."
+    return text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a") or "\n", [note] * guessed
 
 
 def _delimiter(text: str, name: str, given: str | None) -> str:
@@ -86,45 +80,33 @@ def _delimiter(text: str, name: str, given: str | None) -> str:
     return delimiter
 
 
-def _padded(rows: pa.Array, width: int, delimiter: str, notes: list[str]) -> Grid:
-    counts = np.diff(rows.offsets.to_numpy()).astype(np.int64)
-    fields = rows.flatten()
-    if len(fields) < len(counts) * width:
-        positions = np.full(len(counts) * width, len(fields), dtype=np.int32)
-        positions[(np.arange(width) < counts[:, None]).ravel()] = np.arange(len(fields))
-        fields = pa.concat_arrays([fields, pa.array([""])]).take(positions)
-    return Grid(fields, width, field_counts=counts, delimiter=delimiter, notes=notes)
+def _split(text: str, name: str, delimiter: str) -> Iterator[pa.Array]:
+    """Batches of rows, each row a list of its fields."""
+    if not any(sign in text for sign in ('"', "\n\n", "\n ", f"{delimiter} ")) and delimiter != " ":
+        # With nothing to interpret, Arrow splits five times as fast.
+        lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
+        yield pc.split_pattern(lines, delimiter)
+        return
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        while batch := list(islice(reader, 500)):
+            yield pa.array(batch, pa.list_(pa.string()))
+    except csv.Error as error:
+        raise InputError(
+            f"{name} cannot be split into fields at line {reader.line_num} ({error}). "
+            'Look above it for a quotation mark (") that is never closed.'
+        ) from error
 
 
-def _refuse_unsplit_rows(grid: Grid, name: str, delimiter: str) -> None:
-    """Row after row of cells such as '5;2' shows that another character separates the fields."""
-    rows = np.flatnonzero(grid.filled[:50].any(axis=1))
-    cells = grid.block(rows)
-    for word in ("semicolon", "tab", *(["space"] if grid.width == 1 else [])):
-        mark = _DELIMITERS[word]
-        in_row = matching(cells, f".*{mark}.*").reshape(-1, grid.width).any(axis=1)
-        # One space may stand between thousands.
-        joins = (
-            r".*\d +-?(?:\d{1,2}|\d{4,})\b.*|.*\.\d+ +-?\d.*"
-            if word == "space"
-            else rf".*\d{mark}-?\d.*"
-        )
-        if mark != delimiter and len(rows) > 1 and in_row.all() and matching(cells, joins).any():
-            raise InputError(
-                f"{name}: every row has a {word} inside a cell. If that is what separates the "
-                f"fields, add --delimiter {word}; if not, add {option('delimiter', delimiter)}."
-            )
-
-
-def _refuse_swallowed_rows(grid: Grid, name: str, delimiter: str) -> None:
+def _refuse_swallowed_rows(sheet: Sheet, delimiter: str) -> None:
     """A stray quotation mark, or a ditto mark, turns the rows after it into one cell."""
     mark = re.escape(delimiter)
-    for position in np.flatnonzero(matching(grid.given, r".*\n.*")):
-        cell = grid.given[position].as_py()
+    for position in np.flatnonzero(matching(sheet.given, r".*\n.*")):
+        cell = sheet.given[position].as_py()
         has_number = re.search(rf"{mark}-?[\d.,]+({mark}|\n)|\n-?[\d.,]+{mark}", cell)
-        if has_number and (cell.count(delimiter) >= grid.width - 1 or cell.endswith("\n")):
-            row, column = divmod(int(position), grid.width)
+        if has_number and (cell.count(delimiter) >= sheet.width - 1 or cell.endswith("\n")):
+            row, column = divmod(int(position), sheet.width)
             raise InputError(
-                f'{name}, row {row + 1}, field {column + 1}: a quotation mark (") opens here and '
-                "takes in what follows. Close it or remove it."
+                f'{sheet.name}, row {row + 1}, field {column + 1}: a quotation mark (") opens here '
+                "and takes in what follows. Close it or remove it."
             )

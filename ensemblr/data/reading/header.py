@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,18 +12,13 @@ from ensemblr.data.cells.column import Conventions, matching
 from ensemblr.data.cells.dates import DATE
 from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.notation import QUANTITY
-from ensemblr.data.names import tidy
-from ensemblr.data.reading.grid import Grid
+from ensemblr.data.cells.units import is_unit
+from ensemblr.data.names import stem, tidy
+from ensemblr.data.reading.sheet import Sheet
 from ensemblr.display.phrases import row_list, shown
 from ensemblr.errors import InputError
 
 _VALUE = rf"['$€£¥+\-−–]?\s?[.,]?[0-9０-９][^a-z]*(?:e[+-]?\d+|[a-z/%]{{0,5}})|{DATE}|{QUANTITY}"
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|((wt|vol|mol|at|mass|w)\.? ?-?)?[%‰°℃].*|[^\s(\[]{1,6} ?/ ?\S.{0,12}"
-    r"|units?:?|.{1,12}(-1|⁻¹)|[-–1]"
-    r"|[kmµμunMGcdh]?(g|m|L|l|s|J|W|Pa|V|A|Hz|mol|M|bar|cal|N|S)[23²³]?|K|h|hr|d|t|min|sec|days?"
-    r"|hours?|years?|pp[mb]|rpm|atm|psi|wt|deg ?C?|USD|EUR"
-)
 
 
 @dataclass(frozen=True)
@@ -31,15 +27,16 @@ class Header:
     row: int  # -1 if there is none
     first_data_row: int
     notes: list[str]
+    units: dict[int, str]
 
 
 class _Head:
     """The first rows that hold anything, with what each has above the columns of numbers."""
 
-    def __init__(self, grid: Grid, conventions: Conventions, start: int) -> None:
-        self.rows: Ints = start + np.flatnonzero(grid.filled[start:].any(axis=1))[:150]
-        text, shape = grid.block(self.rows), (len(self.rows), grid.width)
-        filled = grid.filled[self.rows]
+    def __init__(self, sheet: Sheet, conventions: Conventions, start: int) -> None:
+        self.rows: Ints = start + np.flatnonzero(sheet.filled[start:].any(axis=1))[:150]
+        text, shape = sheet.block(self.rows), (len(self.rows), sheet.width)
+        filled = sheet.filled[self.rows]
         values = matching(text, _VALUE).reshape(shape)
         words = ~values & ~missing_among_numbers(text, conventions).reshape(shape)
         self.widths = filled.sum(axis=1)
@@ -55,34 +52,43 @@ class _Head:
         )
 
 
-def find_header(grid: Grid, name: str, given_row: int | None, conventions: Conventions) -> Header:
+def find_header(
+    sheet: Sheet, given_row: int | None, conventions: Conventions, features: Sequence[str]
+) -> Header:
     if given_row == 0:
-        return Header([""] * grid.width, -1, 0, [])
+        return Header([""] * sheet.width, -1, 0, [], {})
     if given_row is not None and not (
-        0 < given_row <= len(grid.filled) and grid.filled[given_row - 1].any()
+        0 < given_row <= len(sheet.filled) and sheet.filled[given_row - 1].any()
     ):
-        raise InputError(f"--header-row {given_row}: {name} has nothing in that row.")
-    head = _Head(grid, conventions, given_row - 1 if given_row else 0)
-    at = 0 if given_row else _names_position(head, grid, name)
+        raise InputError(f"--header-row {given_row}: {sheet.name} has nothing in that row.")
+    head = _Head(sheet, conventions, given_row - 1 if given_row else 0)
+    wanted = set(map(stem, features))
+    named = (at for at, row in enumerate(head.rows) if wanted <= set(map(stem, sheet.row(row))))
+    at = 0 if given_row else next(named, None) if wanted else None
+    at = _names_position(head, sheet) if at is None else at
     row = last = int(head.rows[at])
-    names = [tidy(cell) for cell in grid.row(row)]
-    notes = []
-    if (above := np.flatnonzero(grid.filled[:row].any(axis=1))).size:
-        title = next(cell for cell in grid.row(above[0]) if cell)
+    names = [tidy(cell) for cell in sheet.row(row)]
+    notes, units = [], {}
+    if (above := np.flatnonzero(sheet.filled[:row].any(axis=1))).size:
+        title = next(cell for cell in sheet.row(above[0]) if cell)
         notes.append(
             f"The column names are in row {row + 1}. Skipped {row_list(above + 1)} above them "
             f"({shown(title, 40)})."
         )
-        if above[-1] == row - 1 and grid.filled[row - 1].sum() > 1:
-            names = _completed(names, grid.row(row - 1), heading=True)
-    while (at := at + 1) < len(head.rows) - 1 and _is_units_row(head, grid, at, names):
+        if above[-1] == row - 1 and sheet.filled[row - 1].sum() > 1:
+            names = _completed(names, sheet.row(row - 1), heading=True)
+    while (at := at + 1) < len(head.rows) - 1 and _is_units_row(head, sheet, at):
         last = int(head.rows[at])
-        names = _completed(names, grid.row(last), heading=False)
+        names = _completed(names, sheet.row(last), heading=False)
+        for column, cell in enumerate(sheet.row(last)):
+            unit = re.sub(r"^[(\[](.*)[)\]]$", r"\1", tidy(cell))
+            if is_unit(unit.split(",")[0]) and unit.lower() != "n/a":
+                units[column] = unit
         notes.append(f"Row {last + 1} holds units or more of the header, not a sample.")
-    return Header(names, row, last + 1, notes)
+    return Header(names, row, last + 1, notes, units)
 
 
-def _names_position(head: _Head, grid: Grid, name: str) -> int:
+def _names_position(head: _Head, sheet: Sheet) -> int:
     first_wide = int(head.wide.argmax())
     wordy = head.words > head.values
     # The names stand above the samples: full rows of numbers end the search.
@@ -90,16 +96,16 @@ def _names_position(head: _Head, grid: Grid, name: str) -> int:
     end = samples[2] if len(samples) > 2 else len(head.rows)
     if (candidates := np.flatnonzero((wordy & head.wide)[:end])).size:
         best = at = int(candidates[0])
-        names = grid.row(head.rows[at])
+        names = sheet.row(head.rows[at])
         # Export details and group headings can be as wide as the names that follow them.
         while (at := at + 1) < len(head.rows) - 1 and wordy[at] and not head.values[at]:
-            cells = grid.row(head.rows[at])
+            cells = sheet.row(head.rows[at])
             if _are_better_names(cells, names, gap=head.rows[at] > head.rows[at - 1] + 1):
                 best, names = at, cells
         return best
     if not head.values[first_wide] or head.words[first_wide]:
         return first_wide
-    cells = grid.row(head.rows[first_wide])
+    cells = sheet.row(head.rows[first_wide])
     if _is_axis([cell for cell, numeric in zip(cells, head.numeric, strict=True) if numeric]):
         return first_wide
     if head.lettered[first_wide].all() and not head.lettered[first_wide + 1 :].any():
@@ -108,8 +114,8 @@ def _names_position(head: _Head, grid: Grid, name: str) -> int:
         return first_wide - 1
     row = head.rows[first_wide] + 1
     raise InputError(
-        f"{name}, row {row}: the table starts with numbers, not with column names. Add a row of "
-        f"names, or --header-row 0 to call the columns A, B, C... If row {row} does hold the "
+        f"{sheet.name}, row {row}: the table starts with numbers, not with column names. Add a row "
+        f"of names, or --header-row 0 to call the columns A, B, C... If row {row} holds the "
         f"names, add --header-row {row}."
     )
 
@@ -134,17 +140,20 @@ def _is_axis(cells: list[str]) -> bool:
     return len(steps) == 1 and steps != {0} and (len(cells) > 4 or cells[:2] == ["0", "1"])
 
 
+def _count_units(cells: list[str]) -> int:
+    return sum(
+        bool(is_unit(it) or re.fullmatch(r"[(\[].*[)\]]|units?:?|[-–1]", it)) for it in cells
+    )
+
+
 def _mostly_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) >= len(filled)
+    return 2 * _count_units(cells) >= sum(map(bool, cells))
 
 
-def _is_units_row(head: _Head, grid: Grid, at: int, names: list[str]) -> bool:
-    cells = grid.row(head.rows[at])
+def _is_units_row(head: _Head, sheet: Sheet, at: int) -> bool:
+    cells = sheet.row(head.rows[at])
     above_numbers = [cell for cell, numeric in zip(cells, head.numeric, strict=True) if numeric]
-    if not head.words[at] or head.values[at] > sum(bool(_UNIT.fullmatch(c)) for c in above_numbers):
-        return False
-    if head.values[at] >= head.words[at]:
+    if head.values[at] >= head.words[at] or head.values[at] > _count_units(above_numbers):
         return False
     # One word all along the row ('failed') describes a sample.
     varied = len(set(above_numbers) - {""}) > 1

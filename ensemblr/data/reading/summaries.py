@@ -29,108 +29,78 @@ def find_summaries(columns: Sequence[Cells | Column], filled: Bools, style: Conv
     'Average' can be a grade and Max a cow, so a label alone is not enough: the row must also
     stand apart from the samples, or its numbers must be a statistic of theirs.
     """
-    numbers = cache(lambda: np.column_stack([_numbers(column, style) for column in columns]))
+
+    @cache
+    def numbers() -> Floats:
+        read = (
+            understand_as("number", it, style) if isinstance(it, Cells) else it for it in columns
+        )
+        return np.column_stack([column.values for column in read])
+
     used = np.flatnonzero(filled.any(axis=1))
     summary = np.zeros(len(filled), dtype=bool)
-    if len(used) < 3:
-        return summary
     for text in (column.text for column in columns if isinstance(column, Cells)):
-        if pc.any(pc.greater_equal(text, "A")).as_py():  # a cell starts with a letter
-            summary[_labelled_summary(text, used, filled, numbers)] = True
-    if not summary.any():
-        summary[_unlabelled_summary(used, filled, numbers)] = True
+        if len(used) > 2 and pc.any(pc.greater_equal(text, "A")).as_py():  # a cell holds a word
+            summary[_labelled(text, used, filled, numbers)] = True
+    # Without a label, a gap or a missing name must set the last rows apart.
+    for size in range(1, min(7, len(used) - 4)):
+        rows, above = used[-size:], used[:-size]
+        first = filled[:, filled[above[-1]].argmax()]
+        apart = rows[0] > above[-1] + 1 or (not first[rows].any() and first[above].all())
+        if apart and not summary.any():
+            summary[rows] = _any_statistic(numbers(), rows[:1], above, 2, share=1, tolerance=1e-3)
     return summary
 
 
-def _labelled_summary(
-    text: pa.Array, used: Ints, filled: Bools, numbers: Callable[[], Floats]
-) -> Ints:
+def _labelled(text: pa.Array, used: Ints, filled: Bools, numbers: Callable[[], Floats]) -> Ints:
     telling = matching(text, _LABEL)[used]
     if not telling.any():
         return used[:0]
     labelled = np.flatnonzero(telling | matching(text, _COMPANION)[used])
     runs = np.split(labelled, np.flatnonzero(np.diff(labelled) > 1) + 1)
     runs = [run for run in runs if telling[run].any()]
-    first, last = runs[0], runs[-1]
+    # On top, at the bottom, or under each set of replicates.
     starts = [0, *(run[-1] + 1 for run in runs)]
-    if (
-        len(runs) > 1
-        and all(  # under each set of replicates
-            _any_statistic(numbers(), used[run], used[start : run[0]])
-            for start, run in zip(starts, runs[:4], strict=False)
-        )
-    ):
+    rows, above, below = used[runs[-1]], used[: runs[-1][0]], used[starts[-1] :]
+    if not above.size:
+        return rows if _any_statistic(numbers(), rows, below, 2) else used[:0]
+    sets = [(used[run], used[start : run[0]]) for start, run in zip(starts, runs[:4], strict=False)]
+    if len(runs) > 1 and all(_any_statistic(numbers(), *pair) for pair in sets):
         return used[np.concatenate(runs)]
-    if len(runs) == 1 and first[0] == 0:  # on top
-        rows, below = used[first], used[len(first) :]
-        return rows if _any_statistic(numbers(), rows, below, least=2) else used[:0]
-    if last[0] < 2 or (filled[used[last[-1] + 1 :]].sum(axis=1) > 2).any():
+    labels, others = text.take(rows), text.take(above).unique()
+    is_a_category = among(labels, others.to_pylist()).all()
+    if len(above) < 2 or is_a_category or (filled[below].sum(axis=1) > 2).any():
         return used[:0]
-    rows, above = used[last], used[: last[0]]
-    if len(runs) == 1 and _stands_apart(text, rows, above):
-        return rows
-    is_a_category = among(text.take(rows), text.take(above).unique().to_pylist()).all()
-    return rows if not is_a_category and _any_statistic(numbers(), rows, above) else used[:0]
-
-
-def _stands_apart(text: pa.Array, rows: Ints, above: Ints) -> bool:
-    labels = text.take(rows)
-    if rows[0] > above[-1] + 1:
-        return True
-    if len(labels.unique()) < len(rows) or len(above) < 5:
-        return False
-    among_names = len(text.take(above).unique()) > 0.9 * len(above)
-    telling = f"{_TOTALS}|{_MEANS}" if among_names else _TOTALS
-    return len(rows) > 2 or bool(matching(labels, f"(?:{telling}):?").any())
-
-
-def _numbers(column: Cells | Column, style: Conventions) -> Floats:
-    if isinstance(column, Cells):
-        column = understand_as("number", column, style)
-    return column.values
-
-
-def _unlabelled_summary(used: Ints, filled: Bools, numbers: Callable[[], Floats]) -> Ints:
-    """The last rows, if a gap or a missing label sets them apart and they hold a statistic."""
-    for size in range(1, min(7, len(used) - 4)):
-        rows, above = used[-size:], used[:-size]
-        first_column = int(filled[above[-1]].argmax())
-        unnamed = filled[above, first_column].all() and not filled[rows, first_column].any()
-        if not (rows[0] > above[-1] + 1 or unnamed):
-            continue
-        if _any_statistic(numbers(), rows[:1], above, share=1, tolerance=1e-3, least=2):
-            return rows
-    return used[:0]
+    plain = f"{_TOTALS}|{_MEANS}" if len(others) > 0.9 * len(above) else _TOTALS
+    stands_out = len(labels.unique()) > 2 or matching(labels, f"(?:{plain}):?").any()
+    apart = len(runs) == 1 and (rows[0] > above[-1] + 1 or (stands_out and len(above) > 4))
+    return rows if apart or _any_statistic(numbers(), rows, above) else used[:0]
 
 
 @np.errstate(all="ignore")
 def _any_statistic(
     numbers: Floats,
     rows: Ints,
-    above: Ints,
-    *,
+    of: Ints,
+    least: int = 1,
     share: float = 0.75,
     tolerance: float = 0.01,
-    least: int = 1,
 ) -> bool:
     """Whether one of the rows is the mean, sum, spread or maximum of the others, as rounded."""
-    samples = numbers[above]
-    varying = np.fmax.reduce(samples, initial=-np.inf) > np.fmin.reduce(samples, initial=np.inf)
+    samples = numbers[of]
+    largest = np.fmax.reduce(samples, initial=-np.inf)
+    varying = largest > np.fmin.reduce(samples, initial=np.inf)
     samples = samples[:, varying]
     if not samples.size:
         return False
     spread = np.nanstd(samples, axis=0, ddof=1)
-    statistics = [np.nanmean(samples, axis=0), np.nansum(samples, axis=0), spread]
-    largest = np.nanmax(samples, axis=0)
+    statistics = np.array([np.nanmean(samples, axis=0), np.nansum(samples, axis=0), spread])
     for row in numbers[rows[:12]][:, varying]:
-        known = ~np.isnan(row)
-        if len(rows) > 1 and (row == largest).sum() >= max(2, known.sum()):  # Min with Max
+        known = (~np.isnan(row)).sum()
+        if len(rows) > 1 and (row == largest[varying]).sum() >= max(2, known):  # Min with Max
             return True
-        rounding = np.select(
-            [row == np.round(row, places) for places in (0, 1, 2)], [0.5, 0.05, 0.005]
-        )
-        slack = np.maximum(tolerance * spread, np.minimum(rounding * 1.01, 50 * tolerance * spread))
-        for statistic in statistics:
-            if (np.abs(row - statistic) <= slack).sum() >= max(least, share * known.sum()):
-                return True
+        rounding = np.select([row == row.round(places) for places in range(3)], [0.5, 0.05, 0.005])
+        slack = np.clip(rounding * 1.01, tolerance * spread, 50 * tolerance * spread)
+        if (np.abs(row - statistics) <= slack).sum(axis=1).max() >= max(least, share * known):
+            return True
     return False

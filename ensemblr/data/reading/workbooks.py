@@ -3,93 +3,95 @@
 import datetime
 import io
 import zipfile
+from collections.abc import Iterator
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ensemblr.data.cells.column import number_text, text_array
-from ensemblr.data.limits import MAX_UNPACKED_BYTES, check_limit, check_shape
+from ensemblr.data.cells.column import cell_text, text_array
+from ensemblr.data.cells.marks import UNSAVED_FORMULA
+from ensemblr.data.limits import MAX_BYTES, check_limit, check_reach
 from ensemblr.data.names import NameIndex
-from ensemblr.data.reading.grid import Grid
+from ensemblr.data.reading.sheet import Sheet
+from ensemblr.data.reading.survey import Survey, survey_ods, survey_xlsx
 from ensemblr.display.phrases import quoted, shown
 from ensemblr.errors import InputError, unknown
 
+_DAMAGE = (CalamineError, zipfile.BadZipFile, ParseError, KeyError, MemoryError)
 
-def read_workbook(content: bytes, name: str, sheet: str | int | None) -> Grid:
+
+def read_workbook(content: bytes, name: str, choice: str | int | None) -> Sheet:
+    """The chosen sheet, or the first that is more than a cover page."""
+    first = None
     try:
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist() if content[:2] == b"PK" else []
-        size = sum(part.file_size for part in parts)
-        check_limit(name, size, MAX_UNPACKED_BYTES, "bytes once unpacked")
-        is_ods = any(part.filename == "content.xml" for part in parts)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = {}
-        for title in _candidates(workbook, sheet):
-            grids[title] = grid = _grid(workbook, title, name, with_merged_cells=not is_ods)
-            if grid and _holds_a_table(grid):
-                break
-        else:  # nothing but cover pages, or a table of very few rows
-            title, grid = next((pair for pair in grids.items() if pair[1]), (title, None))
-    except (CalamineError, zipfile.BadZipFile) as error:
+        for sheet in _sheets(content, name, choice):
+            first = first or sheet
+            with_digits = sum(
+                any(map(str.isdigit, it[:3])) for it in sheet.text[:20_000].to_pylist()
+            )
+            if with_digits >= 5 and (sheet.filled.sum(axis=1) >= 2).sum() >= 2:
+                return sheet
+    except _DAMAGE as error:
         raise InputError(
             f"{name} cannot be opened as a workbook ({error}). It may be damaged, too large, "
             "locked with a password, or another kind of file. Copy the table into a new .xlsx or "
             ".csv file."
         ) from error
-    if grid is None:
-        raise InputError(f"Sheet {shown(title)} of {name} is empty.")
-    if others := [other for other in workbook.sheet_names if other != title]:
-        grid.notes.append(f"Read sheet {shown(title)}. --sheet picks another: {quoted(others)}.")
-    return grid
+    if first is None:
+        raise InputError(f"{f'Sheet {shown(str(choice))} of ' if choice else ''}{name} is empty.")
+    return first
 
 
-def cell_text(cell: object) -> str:
-    """Any Python value as the text that a spreadsheet would show."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, float | np.floating):
-        return number_text(float(cell))
-    if isinstance(cell, bool | np.bool_):
-        return str(cell).upper()
-    if isinstance(cell, datetime.timedelta):
-        return number_text(cell.total_seconds() / 3600)
-    return str(cell)
+def _sheets(content: bytes, name: str, choice: str | int | None) -> Iterator[Sheet]:
+    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    parts = {part.filename: part.file_size for part in archive.infolist()} if archive else {}
+    check_limit(name, sum(parts.values()), MAX_BYTES, "bytes once unpacked")
+    ods = survey_ods(archive) if archive and "content.xml" in parts else {}
+    for title, survey in ods.items():  # calamine loads all of these as it opens the file
+        check_reach(name, title, survey.end, len(content))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    for title in _candidates(workbook, choice):
+        is_xlsx = "xl/workbook.xml" in parts
+        survey = survey_xlsx(archive, title) if archive and is_xlsx else ods.get(title, Survey())
+        check_reach(name, title, survey.end, len(content))
+        loaded = workbook.get_sheet_by_name(title, load_merged_cells=not ods)
+        if loaded.end is None:
+            continue
+        check_reach(name, title, loaded.end, len(content))  # .xls and .xlsb have no survey
+        survey.merged += [] if ods else loaded.merged_cell_ranges
+        cells = np.array(loaded.to_python(skip_empty_area=False), dtype=object)
+        _complete(cells, survey)
+        typed = np.array([type(cell) in (float, int, datetime.timedelta) for cell in cells.flat])
+        others = [other for other in workbook.sheet_names if other != title]
+        notes = [f"Read sheet {shown(title)}. --sheet picks another: {quoted(others)}."]
+        text = text_array(map(cell_text, cells.flat))
+        yield Sheet(name, text, cells.shape[1], typed, notes=notes if others else [])
 
 
-def _candidates(workbook: CalamineWorkbook, sheet: str | int | None) -> list[str]:
+def _candidates(workbook: CalamineWorkbook, choice: str | int | None) -> list[str]:
     titles = workbook.sheet_names
-    if sheet is None:
+    if choice is None:
         return [
             about.name
             for about in workbook.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ] or titles
-    if len(found := NameIndex(titles).matches(str(sheet))) == 1:
+    if len(found := NameIndex(titles).matches(str(choice))) == 1:
         return found
-    if str(sheet).isdecimal() and 1 <= int(sheet) <= len(titles):
-        return [titles[int(sheet) - 1]]
-    raise unknown("sheet", sheet, titles)
+    if str(choice).isdecimal() and 1 <= int(choice) <= len(titles):
+        return [titles[int(choice) - 1]]
+    raise unknown("sheet", choice, titles)
 
 
-def _grid(
-    workbook: CalamineWorkbook, title: str, name: str, *, with_merged_cells: bool
-) -> Grid | None:
-    sheet = workbook.get_sheet_by_name(title, load_merged_cells=with_merged_cells)
-    if sheet.end is None:
-        return None
-    check_shape(name, sheet.end[0], sheet.end[1] + 1)
-    rows = sheet.to_python(skip_empty_area=False)
-    width = len(rows[0])
-    # A cell merged down several rows shows one value for them all.
-    merged = sheet.merged_cell_ranges if with_merged_cells else None
-    for (top, left), (bottom, right) in merged or []:
-        if left == right < width:
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = rows[top][left]
-    cells = [cell for row in rows for cell in row]
-    typed = np.array([type(cell) in (float, int, datetime.timedelta) for cell in cells])
-    return Grid(text_array(map(cell_text, cells)), width, typed)
-
-
-def _holds_a_table(grid: Grid) -> bool:
-    with_digits = [any(map(str.isdigit, cell[:3])) for cell in grid.text[:20_000].to_pylist()]
-    return bool((grid.filled.sum(axis=1) >= 2).sum() >= 2 and sum(with_digits) >= 5)
+def _complete(cells: np.ndarray, survey: Survey) -> None:
+    """Mark the formulas that have no value, and give merged cells the value that they show."""
+    for row, column in survey.unsaved:
+        cells[row : row + 1, column : column + 1] = UNSAVED_FORMULA
+    for (top, left), (bottom, right) in survey.merged:
+        merged = cells[top : bottom + 1, left : right + 1]
+        if merged.size and right > left:  # a title, a heading or a footnote is said only once
+            alone = (cells[top] != "").sum() <= 1
+            if alone or (top == bottom and isinstance(merged[0, 0], str)):
+                continue
+        merged[:] = merged[:1, :1]

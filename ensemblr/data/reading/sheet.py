@@ -8,19 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ensemblr.arrays import Ints
-from ensemblr.data.cells.column import Bools, Cells, as_mask
-
-_PADDING = " \t\r\n\xa0\u202f\u2009\u3000\u200b\ufeff"
-
-
-def trimmed(text: pa.Array) -> pa.Array:
-    return pc.utf8_trim(text, _PADDING)
+from ensemblr.data.cells.column import Bools, Cells, as_mask, trimmed
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Sheet:
     """A rectangle of cells, row after row in one array. Row 0 is the user's row 1."""
 
+    name: str
     given: pa.Array
     width: int
     typed: Bools | None = None  # for a workbook: the cells that hold numbers
@@ -39,10 +34,10 @@ class Grid:
     def row(self, row: int) -> list[str]:
         return list(self.text[row * self.width : (row + 1) * self.width].to_pylist())
 
-    def block(self, rows: Ints) -> pa.Array:
-        return self.text.take((rows[:, None] * self.width + np.arange(self.width)).ravel())
-
     def cells(self, rows: Ints, column: int) -> Cells:
         positions = rows * self.width + column
         typed = None if self.typed is None else self.typed[positions]
         return Cells(self.text.take(positions), typed)
+
+    def block(self, rows: Ints) -> pa.Array:
+        return self.text.take((rows[:, None] * self.width + np.arange(self.width)).ravel())
