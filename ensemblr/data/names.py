@@ -29,7 +29,7 @@ def folded(text: str) -> str:
 
 
 def stem(name: str) -> str:
-    return folded(_bare(name))
+    return folded(without_unit(name))
 
 
 def other_formula(first: str, second: str) -> bool:
@@ -132,7 +132,7 @@ class NameIndex:
         return []
 
 
-def _bare(name: str) -> str:
+def without_unit(name: str) -> str:
     return split_name(unicodedata.normalize("NFKC", _COPY_NUMBER.sub("", name)))[0]
 
 
@@ -141,6 +141,6 @@ _STEPS: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
     (tidy, tidy),
     (folded, folded),
     (folded, lambda name: folded(_COPY_NUMBER.sub("", name))),
-    (tidy, _bare),
+    (tidy, without_unit),
     (folded, stem),
 ]

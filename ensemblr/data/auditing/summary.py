@@ -1,58 +1,39 @@
 """One line for each column."""
 
-import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Scope
 from ensemblr.data.cells.dates import date_text
 
 
 def summarise(scope: Scope, reasons: dict[str, str]) -> pd.DataFrame:
-    target, features = scope.roles.target, set(scope.features)
-    y = scope.values(target) if target in scope.numeric and target else None
-    y_ranks = None if y is None else ranks(y)
-    records = []
-    for name, column in scope.table.columns.items():
-        ordered = scope.ordered[name]
-        role = "target" if name == target else "feature" if name in features else "not used"
-        record: dict[str, object] = {
-            "column": name,
-            "kind": column.kind,
-            "role": f"{role} ({reasons[name]})" if name in reasons and name != target else role,
-            "missing": len(scope.rows) - len(ordered),
-            "distinct": scope.distinct[name],
-        } | dict.fromkeys(("min", "median", "max", "mean", "sd"), np.nan)
-        if column.kind == "number" and len(ordered):
-            middle = ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
-            size = max(-ordered[0], ordered[-1]) or 1.0  # squares of huge numbers overflow
-            record |= {"min": ordered[0], "median": middle, "max": ordered[-1]}
-            record["mean"] = (ordered / size).mean() * size
-            record["sd"] = (ordered / size).std(ddof=1) * size if len(ordered) > 1 else np.nan
-        if y is not None and y_ranks is not None:
-            record |= {"spearman": np.nan, "pearson": np.nan}
-            if column.kind != "category" and name != target:
-                x = scope.values(name)
-                both = ~np.isnan(x) & ~np.isnan(y)
-                record["pearson"] = pearson(x[both], y[both])
-                record["spearman"] = pearson(
-                    ranks(x[both]), y_ranks if both.all() else ranks(y[both])
-                )
-        dated = column.kind == "date" and len(ordered) > 0
-        record["unit"] = scope.table.unit(name)
-        record["dates"] = " to ".join(map(date_text, ordered[[0, -1]])) if dated else ""
-        records.append(record)
-    return pd.DataFrame(records)
-
-
-def ranks(values: Floats) -> Floats:
-    """Ties share the mean of their ranks."""
-    return np.asarray(pd.Series(values).rank())
-
-
-def pearson(x: Floats, y: Floats) -> float:
-    if len(x) < 3 or x.min() == x.max() or y.min() == y.max():
-        return np.nan
-    x, y = x / np.abs(x).max(), y / np.abs(y).max()
-    x, y = x - x.mean(), y - y.mean()
-    return float(np.clip((x * y).sum() / np.sqrt((x * x).sum() * (y * y).sum()), -1, 1))
+    table, target = scope.table, scope.roles.target
+    values = pd.DataFrame({name: scope.values(name) for name in table.columns})
+    kinds = pd.Series({name: column.kind for name, column in table.columns.items()})
+    roles = dict.fromkeys(values, "not used") | dict.fromkeys(scope.features, "feature")
+    roles |= {name: f"{roles[name]} ({why})" for name, why in reasons.items()}
+    size = values.abs().max().replace(0, 1)  # squares of huge numbers overflow
+    numbers, scaled = values.loc[:, kinds == "number"], (values / size).loc[:, kinds != "category"]
+    summary = {
+        "kind": kinds,
+        "role": roles | ({target: "target"} if target else {}),
+        "missing": values.isna().sum(),
+        "distinct": scope.distinct,
+        "min": numbers.min(),
+        "median": (numbers / 2).median() * 2,
+        "max": numbers.max(),
+        "mean": (scaled.mean() * size)[numbers.columns],
+        "sd": (scaled.std() * size)[numbers.columns],
+    }
+    if target in scope.numeric:
+        x = scaled[scaled[target].notna()]
+        y = (x * 0).add(x[target], axis=0)  # the target in the rows that each column has
+        others = (x.count() > 2) & (x.min() < x.max()) & (y.min() < y.max()) & (x.columns != target)
+        summary["spearman"] = x.rank().corrwith(y.rank())[others].clip(-1, 1)
+        summary["pearson"] = x.corrwith(y)[others].clip(-1, 1)
+    summary["unit"] = {name: table.unit(name) for name in values}
+    summary["dates"] = dict.fromkeys(values, "") | {
+        name: f"{date_text(days.min())} to {date_text(days.max())}"
+        for name, days in values.loc[:, (kinds == "date") & values.notna().any()].items()
+    }
+    return pd.DataFrame(summary, index=values.columns).reset_index(names="column")
