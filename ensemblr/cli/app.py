@@ -1,19 +1,18 @@
 """Puts the commands together, and turns errors into messages and exit codes."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import ensemblr.engine
 from ensemblr import __version__
 from ensemblr.cli import comparing, explaining, plugins, studies, using
-from ensemblr.cli.output import prepare_streams, tell
+from ensemblr.cli.output import prepare_streams, results_only, tell, write
 from ensemblr.errors import InputError, RunError
 
 app = typer.Typer(
     no_args_is_help=True,
-    pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
@@ -32,7 +31,7 @@ app.add_typer(plugins.app, name="plugin")
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"ensemblr {__version__}")
+        write(f"ensemblr {__version__}\n", as_data=False)
         raise typer.Exit
 
 
@@ -49,11 +48,23 @@ def _root(
     """
 
 
+def _keeping_stdout_clean(command: Any) -> Any:
+    """Round what each command does, and not round its --help."""
+    if hasattr(command, "commands"):
+        for inner in command.commands.values():
+            _keeping_stdout_clean(inner)
+    else:
+        command.callback = results_only()(command.callback)
+    return command
+
+
 def main(arguments: list[str] | None = None) -> None:
     prepare_streams()
     ensemblr.engine.owns_the_process = arguments is None
+    command = _keeping_stdout_clean(typer.main.get_command(app))
     try:
-        app(arguments, prog_name="ensemblr")
+        # On Windows, Typer would take --na "*" for a pattern of file names.
+        command.main(arguments, prog_name="ensemblr", windows_expand_args=False)
     except (InputError, RunError) as error:
         tell(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -14,7 +14,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import LokyBackend, get_active_backend
 
 import ensemblr.engine
-from ensemblr.engine.worker import Parcel, follow_parent, run_and_pack
+from ensemblr.engine.worker import Parcel, become_worker, run_and_pack
 from ensemblr.errors import RunError, cause
 
 _inherited: dict[int, Callable[[], Any]] = {}  # forked workers find their tasks here
@@ -26,13 +26,17 @@ def configured_jobs() -> int | None:
     return jobs or (None if isinstance(backend, LokyBackend) else backend.default_n_jobs)
 
 
+def can_fork() -> bool:
+    """Forked workers start with everything loaded. Others spend two seconds on imports."""
+    local = isinstance(get_active_backend()[0], LokyBackend)
+    return local and sys.platform == "linux" and ensemblr.engine.owns_the_process
+
+
 def on_workers(
     todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int
 ) -> Iterator[tuple[int, Any]]:
-    local = isinstance(get_active_backend()[0], LokyBackend)
-    can_fork = local and sys.platform == "linux" and ensemblr.engine.owns_the_process
     try:
-        for position, packed in _forked(todo, jobs) if can_fork else _by_joblib(todo, jobs, local):
+        for position, packed in (_forked if can_fork() else _by_joblib)(todo, jobs):
             yield position, cloudpickle.loads(packed)
     except Exception as error:
         if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
@@ -44,14 +48,15 @@ def on_workers(
 
 
 def _by_joblib(
-    todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int, local: bool
+    todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int
 ) -> Iterable[tuple[int, bytes]]:
-    streams = get_active_backend()[0].supports_return_generator
+    backend, _ = get_active_backend()
+    local = isinstance(backend, LokyBackend)
     parallel = joblib.Parallel(
         jobs,
-        return_as="generator_unordered" if streams else "list",
+        return_as="generator_unordered" if backend.supports_return_generator else "list",
         batch_size=1,
-        **({"initializer": follow_parent, "initargs": (os.getpid(),)} if local else {}),
+        **({"initializer": become_worker, "initargs": (os.getpid(),)} if local else {}),
     )
     finished: Iterable[tuple[int, bytes]] = parallel(joblib.delayed(Parcel(*t))() for t in todo)
     return finished
@@ -60,13 +65,12 @@ def _by_joblib(
 def _forked(
     todo: Sequence[tuple[int, Callable[[], Any]]], jobs: int
 ) -> Iterator[tuple[int, bytes]]:
-    """Forked workers start with the libraries and the data loaded, which saves seconds."""
     _inherited.update(todo)
     workers = min(joblib.effective_n_jobs(jobs), len(todo))
     pool = ProcessPoolExecutor(
         workers,
         context=multiprocessing.get_context("fork"),
-        initializer=follow_parent,
+        initializer=become_worker,
         initargs=(os.getpid(),),
     )
     unsent = (pool.submit(_run_inherited, position) for position, _ in todo)

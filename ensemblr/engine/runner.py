@@ -8,7 +8,9 @@ from pathlib import Path
 
 import joblib
 
-from ensemblr.engine.pools import configured_jobs, on_workers
+from ensemblr.display.folder import MANIFEST
+from ensemblr.engine.fingerprint import fingerprint
+from ensemblr.engine.pools import can_fork, configured_jobs, on_workers
 from ensemblr.engine.progress import progress_bar
 from ensemblr.engine.saved_work import SavedWork
 from ensemblr.engine.workbench import Outcomes
@@ -16,7 +18,9 @@ from ensemblr.engine.worker import on_one_thread
 from ensemblr.errors import InputError, import_extra
 
 Task = Callable[[], Outcomes]
-WORTH_WORKERS_SECONDS = 4.0  # starting them costs about two
+WORK = ".work"
+# Workers pay once the work is about twice what it costs to start them.
+WORTH_WORKERS_SECONDS, WORTH_FORKING_SECONDS = 4.0, 0.5
 WORTH_WORKERS_CELLS = 20_000
 
 _log = logging.getLogger("ensemblr")
@@ -38,15 +42,10 @@ class Runner:
         self, tasks: Sequence[Task], label: str, cells: int, keys: Sequence[str] | None
     ) -> list[Outcomes]:
         """The tasks' results, in order. Tasks with `keys` are saved, and looked up first."""
-        results: dict[int, Outcomes] = {}
-        if self._saved and keys:
-            saved = enumerate(map(self._saved.get, keys))
-            results = {position: found for position, found in saved if found is not None}
-            if earlier := sum(keys[position] not in self._saved.written for position in results):
-                _log.info("%s: reusing %d of %d saved tasks.", label, earlier, len(tasks))
-        todo = [(position, task) for position, task in enumerate(tasks) if position not in results]
         if self._jobs is None and cells >= WORTH_WORKERS_CELLS:
             self._jobs = configured_jobs() or -1
+        results = self._reusable(self._saved, tasks, keys, label) if self._saved and keys else {}
+        todo = [(position, task) for position, task in enumerate(tasks) if position not in results]
         with progress_bar(label, len(todo)) as advance, closing(self._each(todo)) as finished:
             for position, outcomes in finished:
                 results[position] = outcomes
@@ -56,8 +55,24 @@ class Runner:
                 advance()
         return [results[position] for position in range(len(tasks))]
 
+    def _reusable(
+        self, saved: SavedWork, tasks: Sequence[Task], keys: Sequence[str], label: str
+    ) -> dict[int, Outcomes]:
+        """A key cannot see all that a plugin may read, such as a data file. So one task of an
+        earlier run is done again, and the rest are trusted only if it agrees to the last bit."""
+        found = {at: result for at, key in enumerate(keys) if (result := saved.get(key))}
+        if earlier := [at for at in found if keys[at] not in saved.written]:
+            ((at, again),) = self._each([(earlier[0], tasks[earlier[0]])])
+            if fingerprint(again) != fingerprint(found[at]):
+                _log.info("%s: a learner's results have changed, so no fit is reused.", label)
+                saved.forget()
+                return {}
+            _log.info("%s: reusing %d of %d saved tasks.", label, len(earlier), len(tasks))
+        return found
+
     def _each(self, todo: list[tuple[int, Task]]) -> Generator[tuple[int, Outcomes], None, None]:
         self._jobs = self._jobs or configured_jobs()
+        worth = WORTH_FORKING_SECONDS if can_fork() else WORTH_WORKERS_SECONDS
         while todo and self._jobs in (None, 1):
             position, task = todo.pop(0)
             start = time.perf_counter()
@@ -65,15 +80,22 @@ class Runner:
             seconds = time.perf_counter() - start
             self._seconds_alone += seconds
             yield position, outcomes
-            if not self._jobs and self._seconds_alone + seconds * len(todo) > WORTH_WORKERS_SECONDS:
+            if not self._jobs and self._seconds_alone + seconds * len(todo) > worth:
                 self._jobs = -1
         if todo:
             yield from on_workers(todo, self._jobs or -1)
 
 
 @contextmanager
-def open_runner(jobs: int | None, scheduler: str | None, out: Path | None) -> Iterator[Runner]:
-    """A runner, connected to a Dask scheduler if an address is given."""
+def open_runner(
+    jobs: int | None, scheduler: str | None, out: Path | None, overwrite: bool = False
+) -> Iterator[Runner]:
+    """A runner, connected to a Dask scheduler if an address is given.
+
+    `overwrite` discards the fits behind the report in `out`, but not those of a run stopped since.
+    """
+    if out and overwrite and (out / MANIFEST).is_file():
+        SavedWork(out / WORK).forget(until=(out / MANIFEST).stat().st_mtime)
     with ExitStack() as stack:
         if scheduler:
             distributed = import_extra("distributed", "dask")
@@ -82,4 +104,4 @@ def open_runner(jobs: int | None, scheduler: str | None, out: Path | None) -> It
             except (OSError, ValueError) as error:
                 raise InputError(f"No Dask scheduler answers at {scheduler}.") from error
             stack.enter_context(joblib.parallel_config(backend="dask", wait_for_workers_timeout=60))
-        yield Runner(-1 if scheduler else jobs, out / ".work" if out else None)
+        yield Runner(-1 if scheduler else jobs, out / WORK if out else None)

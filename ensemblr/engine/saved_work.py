@@ -1,11 +1,14 @@
 """Finished tasks on disk, so that a stopped run can carry on."""
 
 import contextlib
+import math
 import pickle
+import re
 from pathlib import Path
 from typing import Any
 
-from ensemblr.files import write_atomically
+from ensemblr.errors import RunError
+from ensemblr.files import is_input, write_atomically, writing
 
 _ARRAY_BUILDERS = {
     ("numpy", "dtype"),
@@ -36,6 +39,16 @@ class SavedWork:
         return None
 
     def put(self, key: str, result: Any) -> None:
-        with contextlib.suppress(pickle.PicklingError, AttributeError):  # a lambda as a setting
+        # Neither a lambda as a setting nor a full disk may cost the run its results.
+        with contextlib.suppress(pickle.PicklingError, AttributeError, RunError):
             write_atomically(self.folder / key, pickle.dumps(result, protocol=4))
             self.written.add(key)
+
+    def forget(self, until: float = math.inf) -> None:
+        """Remove what earlier runs saved, up to a time."""
+        for path in self.folder.glob("*"):
+            ours = re.fullmatch("[0-9a-f]{32,}", path.name) and not is_input(path)
+            if ours and path.name not in self.written:
+                with writing(path):
+                    if path.stat().st_mtime <= until:
+                        path.unlink()

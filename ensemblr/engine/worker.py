@@ -1,5 +1,6 @@
 """What a worker process does round a task."""
 
+import gc
 import os
 import signal
 import sys
@@ -11,6 +12,8 @@ from typing import Any
 
 import cloudpickle
 from threadpoolctl import ThreadpoolController
+
+import ensemblr.engine
 
 
 class Parcel:
@@ -37,10 +40,12 @@ def on_one_thread(task: Callable[[], Any]) -> Any:
 @lru_cache(maxsize=1)
 def _thread_pools(modules_loaded: int) -> ThreadpoolController:
     """Finding the pools takes milliseconds, so it is redone only after an import."""
+    if ensemblr.engine.owns_the_process:
+        gc.freeze()  # or each garbage collection spends 0.1 s on the libraries' own objects
     return ThreadpoolController()
 
 
-def follow_parent(parent: int) -> None:
+def become_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, which stops its workers; and end if the parent is killed."""
 
     def watch() -> None:
@@ -48,6 +53,7 @@ def follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    ensemblr.engine.owns_the_process = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
