@@ -32,7 +32,7 @@ def protecting(paths: Iterable[object]) -> Iterator[None]:
 
 
 def is_input(path: Path) -> bool:
-    identity = _identity(path)
+    identity = _identity(Path(os.path.realpath(path)))  # "new/../data.csv" is a name too
     return identity is not None and identity in map(_identity, _inputs.get())
 
 
@@ -52,7 +52,7 @@ def _identity(file: Path | int) -> object:
         return None
     if status.st_ino or isinstance(file, int):
         return status.st_dev, status.st_ino
-    return file.resolve()
+    return file
 
 
 def check_writable(path: Path) -> None:

@@ -3,6 +3,7 @@
 import datetime
 import io
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from ensemblr.files import check_writable, write_atomically, writing
 
 # Excel's limits. One row holds the names.
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767
+# Not 007 or 1E5, which may be names, nor more digits than Excel keeps.
+_PLAIN_NUMBER = re.compile(r"-?(?!\d{16})(0|[1-9]\d*)(\.\d+)?([eE][+-]\d{1,2})?", re.ASCII)
 
 
 def check_table_path(path: str | Path, overwrite: bool, rows: int = 0) -> Path:
@@ -77,8 +80,7 @@ def _workbook(frame: pd.DataFrame) -> bytes:
         width = max(len(str(name)), 17 if cells.dtype.kind == "M" else 10) + 2
         sheet.set_column(column, column, min(width, 40))
         write(0, column, str(name))
-    filled = frame.astype(object).where(frame.notna(), None)
-    for row, cells in enumerate(filled.itertuples(index=False, name=None), start=1):
+    for row, cells in enumerate(_values(frame), start=1):
         for column, cell in enumerate(cells):
             write(row, column, cell)
     try:
@@ -86,3 +88,13 @@ def _workbook(frame: pd.DataFrame) -> bytes:
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None
     return file.getvalue()
+
+
+def _values(frame: pd.DataFrame) -> list[list[Any]]:
+    """Cells that came from a text file are text, and those that are plainly numbers become so."""
+    rows: list[list[Any]] = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    words = {cell for row in rows for cell in row if isinstance(cell, str)}
+    numbers = {word: float(word) for word in words if _PLAIN_NUMBER.fullmatch(word)}
+    if any(re.fullmatch(r"-?[\d.]+,\d+", word) for word in words):  # then 1.234 may be 1234
+        numbers = {word: number for word, number in numbers.items() if "." not in word}
+    return [[numbers.get(c, c) if isinstance(c, str) else c for c in row] for row in rows]

@@ -6,16 +6,14 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import io
-import marshal
 import os
-import pickle
 import sys
 import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -27,13 +25,12 @@ def fingerprint(thing: Any) -> str:
     """Equal in two processes for equal things. Where in doubt it differs, and work is redone."""
     description = io.BytesIO()
     describer = _Describer(description)
-    describer.fast = True  # equal objects look alike, whether or not they are one object
     try:
         describer.dump(thing)
-        describer.dump([library_versions(), _code_behind(describer.packages)])
-    except Exception:  # it contains itself, or holds something like an open file
+        code = repr([library_versions(), _code_behind(describer.packages)])
+    except Exception:  # it holds something like an open file
         return os.urandom(32).hex()
-    return hashlib.sha256(description.getvalue()).hexdigest()
+    return hashlib.sha256(description.getvalue() + code.encode()).hexdigest()
 
 
 @cache
@@ -46,38 +43,44 @@ def library_versions() -> dict[str, str]:
     return {name: d.version for name in sorted(names) for d in [*installed(name=name)][:1]}
 
 
-class _Describer(pickle.Pickler):
-    """Pickles to compare, never to load. It notes the packages whose code it meets."""
+class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles to compare, never to load, and notes the packages whose code it meets.
+
+    cloudpickle writes out the code that cannot be imported, as in a notebook, with all it uses.
+    """
 
     def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file, protocol=4)
+        super().__init__(file)
         self.packages: set[str] = set()
 
     def persistent_id(self, thing: Any) -> Any:
-        """What stands in for a thing that pickle would refuse, or write in more than one way."""
-        if isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
-            return str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).digest()
-        if isinstance(thing, set | frozenset):
-            return sorted(thing, key=repr)
-        if isinstance(thing, Mapping):
-            return list(thing.items())
+        """A stand-in for what pickle can write in more than one way."""
         if isinstance(thing, ModuleType | type | FunctionType):
-            return self._code(thing)
-        if dataclasses.is_dataclass(thing):
-            return type(thing), [getattr(thing, f.name, None) for f in dataclasses.fields(thing)]
+            module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
+            self.packages.add(str(module).partition(".")[0])
+        elif isinstance(thing, str):
+            return thing.encode(errors="surrogatepass")
+        elif isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
+            return str(thing.dtype), thing.shape, hashlib.sha256(thing.tobytes()).digest()
+        elif isinstance(thing, np.generic):
+            return str(thing.dtype), thing.tobytes()
+        elif isinstance(thing, list | tuple):
+            return type(thing).__name__, *thing
+        elif isinstance(thing, set | frozenset):
+            return "set", *sorted(thing, key=repr)
+        elif isinstance(thing, Mapping):  # code counts by its content, wherever its file is
+            return "mapping", *(item for item in thing.items() if item[0] != "__file__")
+        elif isinstance(thing, CodeType):  # without the name of a notebook's cell
+            return thing.co_code, thing.co_consts, thing.co_names
+        elif dataclasses.is_dataclass(thing):  # without what it has cached
+            return type(thing), *(getattr(thing, f.name, None) for f in dataclasses.fields(thing))
         return None
 
-    def _code(self, thing: ModuleType | type | FunctionType) -> Any:
-        module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or "__main__"
-        package, name = module.partition(".")[0], getattr(thing, "__qualname__", "")
-        self.packages.add(package)
-        in_a_file = package in sys.builtin_module_names or _locations(package)
-        if not in_a_file or (isinstance(thing, type) and "<locals>" in name):
-            return cloudpickle.dumps(thing)  # as in a notebook: with all that it refers to
-        if isinstance(thing, FunctionType):
-            held = [cell.cell_contents for cell in thing.__closure__ or ()]
-            return marshal.dumps(thing.__code__, 2), held, thing.__defaults__, thing.__kwdefaults__
-        return module, name
+    def reducer_override(self, thing: Any) -> Any:
+        reduced = super().reducer_override(thing)
+        if isinstance(thing, type) and isinstance(reduced, tuple) and len(reduced) > 2:
+            return type, (thing.__name__, thing.__bases__), *reduced[2:]  # without its random id
+        return reduced
 
 
 def _code_behind(packages: set[str]) -> list[tuple[str, list[str]]]:

@@ -83,7 +83,7 @@ def test_a_killed_run_carries_on_to_identical_output(study):
     process.communicate(timeout=60)
     wait_until(lambda: all(map(gone, workers)))
     assert study.run(*out) == expected
-    assert 0 < len(study.fits) <= FITS - 4
+    assert 0 < len(study.fits) <= FITS - 3
 
 
 def test_ctrl_c_stops_the_workers_in_the_middle_of_their_fits(study):
@@ -96,19 +96,32 @@ def test_ctrl_c_stops_the_workers_in_the_middle_of_their_fits(study):
     wait_until(lambda: all(map(gone, study.fits)))
 
 
+def stop(folder):
+    """Leaves what a run has if it is stopped just before its report."""
+    (folder / "run.json").unlink()
+
+
 def test_changed_data_settings_or_code_never_reuse_work(study):
-    out = ["--out", study.folder / "out", "--overwrite"]
-    study.run(*out)
-    study.run(*out)
-    assert len(study.fits) == 1
-    study.run(*out, "--log-target")
-    assert len(study.fits) == FITS
+    def fits(*more):
+        study.run("--out", study.folder / "out", "--overwrite", *more)
+        stop(study.folder / "out")
+        return len(study.fits)
+
+    assert fits() == FITS
+    assert fits() == 2  # one that confirms the saved ones, and the final fit
+    assert fits("--log-target") == FITS
     study.plugin.write_text(study.plugin.read_text().replace("SHIFT = 0.0", "SHIFT = 0.5"))
-    study.run(*out)
-    assert len(study.fits) == FITS
+    assert fits() == FITS
     simulated().assign(x2=lambda t: t["x2"] + 1e-9).to_csv(study.folder / "data.csv", index=False)
-    study.run(*out)
-    assert len(study.fits) == FITS
+    assert fits() == FITS
+
+
+def test_a_file_that_a_learner_reads_for_itself_cannot_leave_stale_fits(study, monkeypatch):
+    monkeypatch.setenv("SHIFT_FILE", str(shift := study.folder / "shift.txt"))
+    shift.write_text("0")
+    before = study.run("--out", study.folder / "out")
+    shift.write_text("5")
+    assert study.run("--out", study.folder / "out") == study.run() != before
 
 
 def test_a_worker_that_crashes_gives_one_message(study):

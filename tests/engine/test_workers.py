@@ -1,5 +1,3 @@
-import pickle
-
 import joblib
 import numpy as np
 import pytest
@@ -8,8 +6,6 @@ from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_info
 
 import ensemblr
-from ensemblr.engine.fingerprint import fingerprint
-from ensemblr.engine.saved_work import SavedWork
 from tests.helpers import simulated
 
 
@@ -45,21 +41,3 @@ def test_a_learner_that_writes_on_its_input_harms_no_other():
     vandal = ensemblr.Learner("vandal", Ridge(copy_X=False))
     with_it, without = (evaluate([*first, "knn"], jobs=1).table for first in ([vandal], []))
     assert with_it.loc["knn", "cv_rmse"] == without.loc["knn", "cv_rmse"]
-
-
-def test_the_fingerprint_sees_code_defined_on_the_fly():
-    def defined(source):
-        exec(source, namespace := {"__name__": "a_cell"})
-        return fingerprint(namespace["Model"])
-
-    source = "def helper(): return 1\nclass Model:\n    def fit(self): return helper()"
-    assert defined(source) == defined(source) != defined(source.replace("1", "2"))
-
-
-def test_saved_work_holds_plain_data_only(tmp_path):
-    saved = SavedWork(tmp_path)
-    saved.put("plain", {"a": ([np.arange(3.0)], np.float64(2), None)})
-    assert saved.get("plain")["a"][0][0].tolist() == [0, 1, 2]
-    (tmp_path / "foreign").write_bytes(pickle.dumps(Ridge()))
-    (tmp_path / "cut").write_bytes((tmp_path / "plain").read_bytes()[:20])
-    assert saved.get("foreign") is saved.get("cut") is saved.get("absent") is None

@@ -1,9 +1,18 @@
+import errno
 import json
+import os
 import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest.mock import DEFAULT, Mock
 
 import pytest
 
 import ensemblr
+from ensemblr.display.folder import check_folder, claimed, write_folder
+from ensemblr.files import protecting
 from tests.helpers import run_cli, simulated
 from tests.studies.learners import line, spy
 
@@ -100,3 +109,72 @@ def test_the_recorded_command_gives_the_same_files(tmp_path, command):
     assert run_cli(*again, "--out", first).code == 0
     assert run_cli(*again, "--out", second).code == 0
     assert contents(first) == contents(second)
+
+
+def report(out, text, names=("a.csv", "tables/b.csv", "tables/c.csv")):
+    write_folder(out, {"identity": text}, dict.fromkeys(names, text.encode()), ["a.csv", "old.csv"])
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
+@pytest.mark.parametrize(("step", "calls"), [("fsync", 4), ("replace", 7)])
+def test_a_write_that_fails_at_any_step_leaves_the_old_report(
+    tmp_path, monkeypatch, failure, step, calls
+):
+    report(tmp_path, "old", ["a.csv", "old.csv"])
+    before, real = (contents(tmp_path), set(tmp_path.rglob("*"))), getattr(os, step)
+    for failing in range(calls):
+        effects = [DEFAULT] * failing + [failure] + [DEFAULT] * 10
+        monkeypatch.setattr(os, step, Mock(wraps=real, side_effect=effects))
+        with pytest.raises((ensemblr.RunError, KeyboardInterrupt), match=r"No space|^$"):
+            report(tmp_path, "new")
+        assert (contents(tmp_path), set(tmp_path.rglob("*"))) == before
+
+
+def test_a_file_that_is_open_in_excel_is_named(tmp_path, monkeypatch):
+    def as_on_windows(source, target, replace=os.replace):
+        if "b.csv" in (Path(source).name, Path(target).name):
+            raise PermissionError(errno.EACCES, "The file is being used by another process")
+        replace(source, target)
+
+    report(tmp_path, "old")
+    before = contents(tmp_path)
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    with pytest.raises(ensemblr.RunError, match=r"b\.csv: .* another process.* Excel"):
+        report(tmp_path, "new")
+    assert contents(tmp_path) == before
+
+
+def test_an_input_is_neither_replaced_nor_removed_as_a_left_over(tmp_path):
+    report(tmp_path, "old", ["a.csv", "old.csv"])
+    with protecting([tmp_path / "a.csv"]):
+        with pytest.raises(ensemblr.InputError, match="is an input"):
+            check_folder(tmp_path, "new", ["a.csv"], overwrite=True)
+        with pytest.raises(ensemblr.InputError, match="is an input"):
+            report(tmp_path, "new")
+        report(tmp_path, "new", ["b.csv"])
+    assert contents(tmp_path).keys() == {"run.json", "a.csv", "b.csv"}
+
+
+def test_a_second_run_is_refused_until_the_first_ends_or_is_killed(tmp_path):
+    program = (
+        "import pathlib, sys; from ensemblr.display.folder import claimed\n"
+        "with claimed(pathlib.Path(sys.argv[1])): print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program, tmp_path], **pipes) as first:
+        first.stdout.readline()
+        for _ in range(2):  # a refusal does not free it
+            with pytest.raises(ensemblr.InputError, match="Another run"):
+                report(tmp_path / ".." / tmp_path.name, "second")
+        first.kill()
+    report(tmp_path, "second", ["a.csv"])
+    assert contents(tmp_path).keys() == {"run.json", "a.csv"}
+
+
+def test_a_claim_holds_against_other_threads_and_leaves_nothing_behind(tmp_path):
+    out = tmp_path / "new" / "report"
+    with claimed(out), ThreadPoolExecutor() as other:
+        with claimed(out):
+            pass
+        assert "Another run" in str(other.submit(report, out, "second").exception())
+    assert not list(tmp_path.iterdir())
