@@ -143,7 +143,8 @@ class Schema:
                 by_stem[key].append(name)
         found, absent, reasons = [], [], []
         for feature in self.features:
-            alike = dict.fromkeys([*by_stem[folded(feature.name)], *by_stem[stem(feature.name)]])
+            keys = folded(feature.name), folded(split_name(feature.name)[0])
+            alike = dict.fromkeys(name for key in keys for name in by_stem[key])
             names = [feature.name] if feature.name in taken else alike
             conflicts = {
                 name: _conflict(feature, name, table.units_row.get(name)) for name in names
@@ -199,8 +200,12 @@ def _saved_feature(saved: Mapping[str, Any]) -> Feature:
 
 def _conflict(feature: Feature, name: str, unit_below: str | None) -> str:
     """Why a column with a name like the feature's holds something else, or ''."""
+    if name == feature.name.upper() and len(stem(name)) > 2:  # in capitals, case tells nothing
+        name = feature.name
     (symbol, after), (own_symbol, own_after) = split_name(name), split_name(feature.name)
     unit = unit_below or (unit_in(name) if name != feature.name else "")
+    if folded(name) == folded(own_symbol) or folded(symbol) == folded(feature.name):
+        own_after = ""  # one name only adds to the other: 'yield (dry)' and 'yield (dry) (%)'
     for theirs, ours in ((unit, feature.unit), (after, own_after)):
         if not same_unit(theirs, ours):
             return (

@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 Position = tuple[int, int]  # row and column, from 0
 
 _XLSX_CELL = re.compile(
-    rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!\s*</)'
-    # A formula whose result is text can rightly have an empty value.
-    rb'((?<! t="str">)\s*<f\b[^>]*(?:/>|>[^<]*</f>)\s*(?:<v ?/>|<v></v>)?\s*</c>)?'
+    rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"([^>]*)(?<!/)>(?!\s*</)'
+    rb"(\s*<f\b[^>]*(?:/>|>[^<]*</f>)\s*(?:<v ?/>|<v></v>)?\s*</c>)?"
 )
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_VALUE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -24,20 +23,19 @@ class Survey:
 
 
 def survey_xlsx(archive: zipfile.ZipFile, title: str) -> Survey:
-    def elements(part: str, tag: str) -> list[ElementTree.Element]:
-        return ElementTree.fromstring(archive.read(part)).findall(f".//{{*}}{tag}")
+    parts = {re.split(r"[/\\]", name)[-1].lower(): name for name in archive.namelist()}
 
-    sheet = next(it for it in elements("xl/workbook.xml", "sheet") if it.get("name") == title)
-    key = next(value for name, value in sheet.items() if name.endswith("}id"))
-    links = elements("xl/_rels/workbook.xml.rels", "Relationship")
-    target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
+    def read(path: str) -> bytes:
+        return archive.read(parts[path.split("/")[-1].lower()])
+
+    links = {it.get("Id"): it for it in ElementTree.fromstring(read("workbook.xml.rels"))}
+    sheets = ElementTree.fromstring(read("workbook.xml")).iterfind(".//{*}sheet")
+    ids = {it.get("name"): value for it in sheets for key, value in it.items() if key[-3:] == "}id"}
     letters, row, unsaved = {b"A"}, b"1", []
-    for cell in _XLSX_CELL.finditer(
-        archive.read(target[1:] if target[0] == "/" else f"xl/{target}")
-    ):
-        letter, row, without_value = cell.groups()
+    for cell in _XLSX_CELL.finditer(read(links[ids[title]].attrib["Target"])):
+        letter, row, attributes, without_value = cell.groups()
         letters.add(letter)
-        if without_value:
+        if without_value and b'"str"' not in attributes:  # a formula's text may rightly be empty
             unsaved.append((int(row) - 1, _column(letter)))
     return Survey((int(row) - 1, max(map(_column, letters))), unsaved)
 

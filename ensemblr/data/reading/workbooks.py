@@ -4,10 +4,9 @@ import datetime
 import io
 import zipfile
 from collections.abc import Iterator
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ensemblr.data.cells.column import cell_text, text_array
 from ensemblr.data.cells.marks import UNSAVED_FORMULA
@@ -17,8 +16,6 @@ from ensemblr.data.reading.sheet import Sheet
 from ensemblr.data.reading.survey import Survey, survey_ods, survey_xlsx
 from ensemblr.display.phrases import quoted, shown
 from ensemblr.errors import InputError, unknown
-
-_DAMAGE = (CalamineError, zipfile.BadZipFile, ParseError, KeyError, MemoryError)
 
 
 def read_workbook(content: bytes, name: str, choice: str | int | None) -> Sheet:
@@ -32,7 +29,9 @@ def read_workbook(content: bytes, name: str, choice: str | int | None) -> Sheet:
             )
             if with_digits >= 5 and (sheet.filled.sum(axis=1) >= 2).sum() >= 2:
                 return sheet
-    except _DAMAGE as error:
+    except InputError:
+        raise
+    except Exception as error:  # zip, zlib, XML and calamine each have their own errors
         raise InputError(
             f"{name} cannot be opened as a workbook ({error}). It may be damaged, too large, "
             "locked with a password, or another kind of file. Copy the table into a new .xlsx or "
