@@ -17,9 +17,8 @@ SAMPLE = ["VS/TS=88", "CEL=34", "HEM=22", "LIG=13"]
 
 
 def run(*command, cwd=None, **environment):
-    finished = subprocess.run(
-        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
-    )
+    environment = os.environ | {"PYTHONPATH": ""} | environment  # nothing from the checkout
+    finished = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stdout[-3000:] + finished.stderr[-3000:]
     return finished.stdout
 
@@ -77,6 +76,16 @@ def newest(tmp_path_factory, source):
     environment = Environment(tmp_path_factory.mktemp("newest"), "3.13")
     environment.install(f"git+{source.as_uri()}")
     return environment
+
+
+@pytest.mark.parametrize(
+    "system", ["x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"]
+)
+def test_other_systems_need_no_compiler(system):
+    """As with pip, the newest allowed version of each library is taken, and must have a wheel."""
+    command = ["uv", "pip", "compile", CHECKOUT / "pyproject.toml", "--no-header", "--no-annotate"]
+    command += ["--python-platform", system, "--python-version", "3.13"]
+    assert run(*command) == run(*command, "--only-binary", ":all:")
 
 
 @pytest.mark.parametrize("name", ["lowest", "newest"])
