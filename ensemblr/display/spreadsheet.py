@@ -5,6 +5,7 @@ import io
 import math
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -34,8 +35,11 @@ def check_table_path(path: str | Path, overwrite: bool, rows: int = 0) -> Path:
 
 def write_table(frame: pd.DataFrame, path: str | Path, overwrite: bool) -> Path:
     path = check_table_path(path, overwrite, len(frame))
-    with writing(path):  # a workbook is put together in temporary files
-        content = csv_bytes(frame) if path.suffix.lower() == ".csv" else _workbook(frame)
+    if path.suffix.lower() == ".csv":
+        content = csv_bytes(frame)
+    else:
+        with writing(path), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            content = _workbook(frame, scratch)
     write_atomically(path, content)
     return path
 
@@ -48,12 +52,13 @@ def _check_limit(count: int, most: int, what: str) -> None:
         )
 
 
-def _workbook(frame: pd.DataFrame) -> bytes:
+def _workbook(frame: pd.DataFrame, scratch: str) -> bytes:
     import xlsxwriter
 
     _check_limit(frame.shape[1], MOST_COLUMNS, "columns")
     file = io.BytesIO()
-    book = xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True})
+    settings = {"constant_memory": True, "tmpdir": scratch, "remove_timezone": True}
+    book = xlsxwriter.Workbook(file, settings)
     sheet = book.add_worksheet()
     bold = book.add_format({"bold": True})
     day, moment = (book.add_format({"num_format": f"yyyy-mm-dd{t}"}) for t in ("", " hh:mm:ss"))
