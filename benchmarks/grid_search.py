@@ -22,8 +22,8 @@ from xgboost import XGBRegressor
 
 import ensemblr
 from benchmarks.timing import cpu_seconds
-from ensemblr.evaluation.entrants import choose_entrants
-from ensemblr.evaluation.options import RunOptions
+from ensemblr.evaluation.learners import choose_learners
+from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
 from ensemblr_learners.trees.tuned_boosting import SMABoostingRegressor
 
@@ -73,7 +73,7 @@ def outer_loop(X, y, labels, estimator, grid):
 
 def default_learners_in_scikit_learn(X, y, labels):
     """hyfis has no twin, so the peer is spared it."""
-    for name, entrant in choose_entrants(RunOptions(), Registry(), X.shape).entrants.items():
+    for name, entrant in choose_learners(Options(), Registry(), X.shape).setups.items():
         if name not in ("hyfis", "mean", "sma-gbrt"):
             models = [twin(name, candidate, X.shape[1]) for candidate in entrant.candidates]
             pipeline = Pipeline([("scale", StandardScaler()), ("model", models[0])])

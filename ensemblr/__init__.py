@@ -1,4 +1,4 @@
-"""Compare regression learners and their greedy ensembles by nested repeated cross-validation."""
+"""Compare learners and their greedy ensembles by nested repeated cross-validation."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -11,24 +11,26 @@ if TYPE_CHECKING:
     from ensemblr.api.comparing import inspect as inspect
     from ensemblr.api.comparing import learners as learners
     from ensemblr.api.explaining import explain as explain
-    from ensemblr.api.explaining import serve as serve
+    from ensemblr.api.fitting import fit as fit
+    from ensemblr.api.fitting import save as save
+    from ensemblr.api.plugins import plugin_check as plugin_check
+    from ensemblr.api.predicting import load as load
+    from ensemblr.api.predicting import predict as predict
     from ensemblr.api.reporting import figures as figures
     from ensemblr.api.reporting import write_report as write_report
+    from ensemblr.api.serving import serve as serve
+    from ensemblr.api.studies import study_features as study_features
     from ensemblr.api.studies import study_samples as study_samples
     from ensemblr.api.studies import study_sizes as study_sizes
     from ensemblr.api.studies import study_tuners as study_tuners
-    from ensemblr.api.using import fit as fit
-    from ensemblr.api.using import load as load
-    from ensemblr.api.using import predict as predict
-    from ensemblr.api.using import save as save
     from ensemblr.arrays import Floats as Floats
     from ensemblr.arrays import Ints as Ints
     from ensemblr.errors import InputError as InputError
     from ensemblr.errors import RunError as RunError
-    from ensemblr.evaluation.result import Result as Result
+    from ensemblr.evaluation.describing.result import Result as Result
+    from ensemblr.model.estimators import EnsembleClassifier as EnsembleClassifier
+    from ensemblr.model.estimators import EnsembleRegressor as EnsembleRegressor
     from ensemblr.model.model import Model as Model
-    from ensemblr.model.regressor import EnsembleRegressor as EnsembleRegressor
-    from ensemblr.plugin.checkup import plugin_check as plugin_check
     from ensemblr.plugin.dataset import Dataset as Dataset
     from ensemblr.plugin.hooks import hookimpl as hookimpl
     from ensemblr.plugin.learner import Job as Job
@@ -47,23 +49,25 @@ if TYPE_CHECKING:
 # Imported on first use, so that `ensemblr --help` loads neither pandas nor scikit-learn.
 _PUBLIC = {
     "api.comparing": ["datasets", "evaluate", "inspect", "learners"],
-    "api.explaining": ["explain", "serve"],
+    "api.explaining": ["explain"],
+    "api.fitting": ["fit", "save"],
+    "api.plugins": ["plugin_check"],
+    "api.predicting": ["load", "predict"],
     "api.reporting": ["figures", "write_report"],
-    "api.studies": ["study_samples", "study_sizes", "study_tuners"],
-    "api.using": ["fit", "load", "predict", "save"],
+    "api.serving": ["serve"],
+    "api.studies": ["study_features", "study_samples", "study_sizes", "study_tuners"],
     "arrays": ["Floats", "Ints"],
-    "plugin.checkup": ["plugin_check"],
-    "plugin.scaffold": ["plugin_new"],
+    "errors": ["InputError", "RunError"],
+    "evaluation.describing.result": ["Result"],
+    "model.estimators": ["EnsembleClassifier", "EnsembleRegressor"],
+    "model.model": ["Model"],
     "plugin.dataset": ["Dataset"],
     "plugin.hooks": ["hookimpl"],
     "plugin.learner": ["Job", "Learner", "Recipe"],
+    "plugin.scaffold": ["plugin_new"],
     "plugin.search": ["Proposals", "Search", "best_trial", "run_search"],
     "plugin.space": ["Candidate", "Range", "Space"],
     "plugin.stacker": ["Stacker"],
-    "errors": ["InputError", "RunError"],
-    "evaluation.result": ["Result"],
-    "model.model": ["Model"],
-    "model.regressor": ["EnsembleRegressor"],
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
 

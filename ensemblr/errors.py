@@ -4,13 +4,18 @@ import difflib
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Any
 
 
-class InputError(ValueError):
+class _Reported(Exception):
+    result: Any = None  # what had been found, if only writing it out failed
+
+
+class InputError(_Reported, ValueError):
     """A mistake in the data or the options. The command line prints it and exits 2."""
 
 
-class RunError(RuntimeError):
+class RunError(_Reported, RuntimeError):
     """The input was fine but the work could not finish. The command line prints it and exits 1."""
 
 
@@ -24,7 +29,7 @@ def listed(items: Iterable[object], most: int = 12) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     by_folded = {choice.casefold(): choice for choice in known}
-    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.65)
     guess = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
     choices = listed(by_folded.values(), most=40) or "nothing"
     return InputError(f"Unknown {kind} '{name}'.{guess} Choose from: {choices}.")
@@ -43,5 +48,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
 
 def cause(error: BaseException) -> str:
     """An exception in one line, with its type unless it is already worded for users."""
+    if isinstance(error, SystemExit):
+        return f"it called sys.exit({'' if error.code is None else repr(error.code)})"
     words = " ".join(str(error).split())[:400]
     return words if isinstance(error, InputError) else f"{type(error).__name__}: {words}"

@@ -1,8 +1,8 @@
 """For a plugin's own tests."""
 
-from ensemblr.plugin.checkup import plugin_check
+from ensemblr.api.plugins import plugin_check
+from ensemblr.options.groups import PluginFiles
 from ensemblr.plugin.learner import Learner
-from ensemblr.plugin.registry import PluginFiles
 
 
 def check_learner(learner: Learner | str, plugin: PluginFiles = None) -> None:

@@ -1,54 +1,45 @@
 """Comparing learners, and looking at what there is to compare."""
 
-from dataclasses import fields
-from typing import Any
-
 from ensemblr.api.reporting import run_and_report
-from ensemblr.evaluation.evaluate import evaluate_source
+from ensemblr.engine.runner import Runner
+from ensemblr.evaluation.describing.result import Result
+from ensemblr.evaluation.evaluate import evaluate_targets
 from ensemblr.evaluation.inspection import Inspection
-from ensemblr.evaluation.options import Options, RunOptions
-from ensemblr.evaluation.result import Result
-from ensemblr.evaluation.source import Data, Source
+from ensemblr.evaluation.selection import select_targets
+from ensemblr.evaluation.source import Source
+from ensemblr.options.commands import EvaluateOptions, InspectOptions
+from ensemblr.options.declaring import command
+from ensemblr.options.groups import PluginFiles
 from ensemblr.plugin.listing import Listing, list_datasets, list_learners
-from ensemblr.plugin.registry import PluginFiles, Registry
+from ensemblr.plugin.registry import Registry
 
 
-def evaluate(data: Data, target: str | None = None, **keywords: Any) -> Result:
+@command(EvaluateOptions)
+def evaluate(options: EvaluateOptions) -> Result:
     """Compare learners, their ensembles and the baselines by repeated cross-validation.
 
-    `data` is a dataset's name, a path or a DataFrame. Every command-line option is a keyword of the
-    same name, with `_` for `-`; `--set` is `settings`. The usual ones:
-
-    features, drop: columns, as a list or as "a,c:f".
-    learners: names, or `Learner`s of your own.
-    settings: values to fix, such as {"rf": {"mtry": 2}}.
-    folds, repeats, seed: `folds` is a number, "loo", or labels (rows, or repeats × rows).
-    group: the columns whose rows must share a fold.
-    protocol: "nested", or "paper" to compare with published caret results.
-    jobs: worker processes. The numbers do not depend on it.
-    out: a folder for the report, where finished work is also saved as it goes.
+    `data` is a dataset's name, a path or a DataFrame, and `target` names its columns to predict.
+    `evaluate(X, y)` works too. `learners` may hold `Learner`s of your own, `settings` is a mapping
+    such as {"rf": {"mtry": 2}}, and `folds` may be labels (rows, or repeats × rows).
     """
-    options = Options.of({"target": target, **keywords})
-    registry = Registry(options.run.plugin)
-    source = Source.open(data, options, registry)
-    return run_and_report(
-        "evaluate",
-        [(data, source)],
-        options,
-        {},
-        lambda runner: Result(evaluate_source(source, options, registry, runner)),
-    )
+    registry = Registry(options.plugin)
+    selected, unusable = select_targets(options.data, options, registry)
+
+    def work(runner: Runner) -> Result:
+        evaluations, failed = evaluate_targets(selected, options, registry, runner)
+        return Result(evaluations, options, unusable | failed)
+
+    return run_and_report(Result.kind, selected, options, work)
 
 
-def inspect(data: Data, target: str | None = None, **keywords: Any) -> Inspection:
-    """How a table is read, and what looks wrong with it. It takes `evaluate`'s data options."""
-    of_a_run = [field.name for field in fields(RunOptions) if field.name != "plugin"]
-    options = Options.of({"target": target, **keywords}, refuse=of_a_run)
-    return Inspection.of(Source.open(data, options, Registry(options.run.plugin)))
+@command(InspectOptions)
+def inspect(options: InspectOptions) -> Inspection:
+    """How a table is read, and what looks wrong with it."""
+    return Inspection.of(Source.open(options.data, options, options, Registry(options.plugin)))
 
 
 def learners(plugin: PluginFiles = None) -> Listing:
-    """The installed learners and search strategies, and where each came from."""
+    """The installed learners, search strategies and stackers, and where each came from."""
     return list_learners(Registry(plugin))
 
 

@@ -1,68 +1,66 @@
 """Figures and reports, from a comparison or a study. matplotlib is imported only on the way."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ensemblr.display.folder import claimed
 from ensemblr.engine.runner import Runner, open_runner
-from ensemblr.errors import InputError
-from ensemblr.evaluation.options import Options
-from ensemblr.evaluation.result import Result
-from ensemblr.evaluation.set_aside import set_aside
-from ensemblr.evaluation.source import Data, Source
-from ensemblr.studies.study import Study
+from ensemblr.errors import InputError, RunError
+from ensemblr.evaluation.describing.analysis import Analysis
+from ensemblr.evaluation.set_aside import Selected
+from ensemblr.files import protecting
+from ensemblr.options.groups import Options
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Reportable = TypeVar("Reportable", bound=Result | Study)
+Found = TypeVar("Found", bound=Analysis)
 
 _log = logging.getLogger("ensemblr")
 
 
-def figures(result: Result | Study) -> "dict[str, Figure]":
+def figures(result: Analysis) -> "dict[str, Figure]":
     """The report's figures by name, for you to change or save."""
     from ensemblr.report.plates import draw_plates
-    from ensemblr.report.writing import record_of
 
-    plates = draw_plates(record_of(_checked(result)).kind, result)
+    plates = draw_plates(_checked(result).kind, result)
     return {name: plate.figure for name, plate in plates.items()}
 
 
-def write_report(result: Result | Study, out: str | Path, overwrite: bool = False) -> Path:
+def write_report(result: Analysis, out: str | Path, overwrite: bool = False) -> Path:
     """Write what `out=` would have, and return the path of report.html."""
     from ensemblr.report.writing import record_of, write
 
-    return write(result, record_of(_checked(result)), Path(out).expanduser(), overwrite)
+    with protecting(_checked(result).options.input_files()):
+        return write(result, record_of(result), Path(out).expanduser(), overwrite)
 
 
 def run_and_report(
-    kind: str,
-    sources: Sequence[tuple[Data, Source]],
-    options: Options,
-    own: Mapping[str, Any],
-    work: Callable[[Runner], Reportable],
-) -> Reportable:
+    kind: str, selected: Sequence[Selected], options: Options, work: Callable[[Runner], Found]
+) -> Found:
     """Do the work. With `out`, check the folder before any fit, and write the report after."""
-    run = options.run
-    if not run.out:
-        with open_runner(run.jobs, run.scheduler, None) as runner:
+    if not options.out:
+        with open_runner(options.jobs, options.scheduler, None) as runner:
             return work(runner)
     from ensemblr.report.record import Record
     from ensemblr.report.writing import check_destination, write
 
-    out = Path(run.out).expanduser()
-    data = [set_aside(source, source.samples(), options) for _, source in sources]
-    record = Record(kind, data, options, own, [typed for typed, _ in sources])
-    check_destination(out, record, run.overwrite)
-    with open_runner(run.jobs, run.scheduler, out) as runner:
-        result = work(runner)
-    _log.info("Wrote %s", write(result, record, out, run.overwrite))
+    out, record = Path(options.out).expanduser(), Record(kind, selected, options)
+    check_destination(out, record, options.overwrite)  # before the folder is made
+    with claimed(out):
+        with open_runner(options.jobs, options.scheduler, out, options.overwrite) as runner:
+            result = work(runner)
+        try:
+            _log.info("Wrote %s", write(result, record, out, options.overwrite))
+        except (InputError, RunError) as error:
+            error.result = result
+            raise
     return result
 
 
-def _checked(result: Any) -> Result | Study:
-    if not isinstance(result, Result | Study):
+def _checked(result: Any) -> Analysis:
+    if not isinstance(result, Analysis):
         raise InputError(f"Give what `evaluate` or a study returned; got {type(result).__name__}.")
     return result

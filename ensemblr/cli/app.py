@@ -7,7 +7,7 @@ import typer
 
 import ensemblr.engine
 from ensemblr import __version__
-from ensemblr.cli import comparing, explaining, plugins, studies, using
+from ensemblr.cli import comparing, explaining, plugins, serving, studies, using
 from ensemblr.cli.output import prepare_streams, results_only, tell, write
 from ensemblr.errors import InputError, RunError
 
@@ -20,7 +20,8 @@ for command in (
     comparing.inspect,
     using.fit,
     using.predict,
-    *explaining.COMMANDS,
+    explaining.explain,
+    serving.serve,
     comparing.learners,
     comparing.datasets,
 ):

@@ -3,29 +3,22 @@
 from typing import Any
 
 import ensemblr
-from ensemblr.cli.options import (
-    COLUMNS,
-    LEARNERS,
-    PROTOCOL,
-    READING,
-    RUNNING,
-    Data,
-    Format,
-    takes,
-)
+from ensemblr.cli.options import Data, Format, show_result, takes
 from ensemblr.cli.output import show
+from ensemblr.options.commands import EvaluateOptions, InspectOptions
+from ensemblr.options.groups import PluginOptions
 
 
-@takes(COLUMNS, LEARNERS, PROTOCOL, READING, RUNNING)
+@takes(EvaluateOptions)
 def evaluate(data: Data, format: Format = "table", **keywords: Any) -> None:
     """Compare the learners and their ensembles by repeated cross-validation.
 
     Example: ensemblr evaluate samples.xlsx --target HHV --out results
     """
-    show(ensemblr.evaluate(data, **keywords), format)
+    show_result(lambda: ensemblr.evaluate(data, **keywords), format)
 
 
-@takes(COLUMNS, READING, LEARNERS.only("plugin"))
+@takes(InspectOptions)
 def inspect(data: Data, format: Format = "table", **keywords: Any) -> None:
     """Show how a file is read, and what looks wrong with it.
 
@@ -34,16 +27,16 @@ def inspect(data: Data, format: Format = "table", **keywords: Any) -> None:
     show(ensemblr.inspect(data, **keywords), format)
 
 
-@takes(LEARNERS.only("plugin"))
+@takes(PluginOptions)
 def learners(format: Format = "table", **keywords: Any) -> None:
-    """List the learners and search strategies, and where they came from.
+    """List the learners, search strategies and stackers, and where they came from.
 
     Example: ensemblr learners --plugin my_learner.py
     """
     show(ensemblr.learners(**keywords), format)
 
 
-@takes(LEARNERS.only("plugin"))
+@takes(PluginOptions)
 def datasets(format: Format = "table", **keywords: Any) -> None:
     """List the named datasets, and where they came from.
 

@@ -1,13 +1,13 @@
 """The commands plugin new and plugin check."""
 
-import shlex
 from typing import Annotated, Any
 
 import typer
 
 import ensemblr
-from ensemblr.cli.options import LEARNERS, Format, takes
+from ensemblr.cli.options import Format, takes
 from ensemblr.cli.output import show, write
+from ensemblr.options.groups import PluginOptions
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -26,14 +26,16 @@ def new(
 
     Example: ensemblr plugin new huber
     """
+    from ensemblr.display.phrases import shell_word
+
     folder = ensemblr.plugin_new(name, out)
-    place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
+    place = shell_word(str(folder) if folder.is_absolute() else f"./{folder}")
     steps = f"  pip install -e {place}\n  ensemblr plugin check {name}\n"
     write(f"Wrote {folder}. Its learner is under src/. Next:\n\n{steps}", as_data=False)
 
 
 @app.command()
-@takes(LEARNERS.only("plugin"))
+@takes(PluginOptions)
 def check(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A learner, or a .py plugin file.")],
     format: Format = "table",

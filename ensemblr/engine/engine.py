@@ -11,8 +11,8 @@ from ensemblr.engine.fingerprint import fingerprint
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.merging import Merger
 from ensemblr.engine.runner import Runner
+from ensemblr.engine.split import Split
 from ensemblr.engine.workbench import Outcomes, Wanted, Workbench
-from ensemblr.evaluation.resampling.splitter import Split
 from ensemblr.plugin.search import Search, Trial
 from ensemblr.plugin.space import Candidate, Space
 
@@ -32,9 +32,11 @@ class Engine:
         self, splits: Sequence[Split], wanted: Sequence[Wanted], label: str
     ) -> dict[str, list[Floats]]:
         """For each split, the wanted candidates × its test rows."""
+        if not wanted[0]:
+            return {}
         merger = Merger(splits, wanted)
         # Batches depend on the work alone, so a run resumes whatever its number of jobs.
-        cells = self.bench.pipeline.X.size * max(1, sum(map(len, wanted[0].values())))
+        cells = self.bench.data.X.size * max(1, sum(map(len, wanted[0].values())))
         size = max(1, min(BATCH_CELLS // cells, len(merger.splits) // FEWEST_BATCHES))
         tasks = [
             partial(
@@ -46,6 +48,17 @@ class Engine:
             name: merger.separate(name, [table for batch in batches for table in batch])
             for name, batches in self._run(tasks, label, resumable=True).items()
         }
+
+    def predict_within(
+        self,
+        name: str,
+        candidates: Sequence[Candidate],
+        sets: Sequence[tuple[Split, Sequence[Split]]],
+    ) -> list[list[Floats]] | None:
+        """For each split and the splits of its training rows, an array for each of them, from one
+        call to the learner's `inner_cv`. None if the learner failed."""
+        tasks = [partial(self.bench.predict_within, name, candidates, *each) for each in sets]
+        return self._run(tasks, f"Cross-validating {name}", resumable=True).get(name)
 
     def search(
         self,
@@ -77,7 +90,7 @@ class Engine:
         if resumable and self.runner.saves_work:
             keys = [joblib.hash([self._identity, fingerprint(task.args)]) for task in tasks]
         values: dict[str, list[Any]] = {}
-        for outcomes in self.runner.run(tasks, label, self.bench.pipeline.X.size, keys):
+        for outcomes in self.runner.run(tasks, label, self.bench.data.X.size, keys):
             for name, (value, failure, warning) in outcomes.items():
                 values.setdefault(name, []).append(value)
                 if failure:

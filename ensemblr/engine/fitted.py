@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ensemblr.arrays import Floats
-from ensemblr.engine.preprocessing.pipeline import Preprocessor
+from ensemblr.engine.preprocessing.preprocessor import Preprocessor
 from ensemblr.plugin.plain_loop import predict_with
 from ensemblr.plugin.space import Candidate
+from ensemblr.task.task import TargetCoding
 
 
 @dataclass(frozen=True)
@@ -17,13 +16,9 @@ class FittedLearner:
     settings: Candidate
     estimator: Any
     preprocessor: Preprocessor
-    log_target: bool
+    coding: TargetCoding
 
     def predict(self, X: Floats) -> Floats:
-        """From a pipeline's kind of matrix to the target's own units."""
-        predictions = predict_with(self.estimator, self.preprocessor.transform(X))
-        return from_log(predictions) if self.log_target else predictions
-
-
-def from_log(predictions: Floats) -> Floats:
-    return np.exp(np.minimum(predictions, 300.0))  # a wild extrapolation is bad, but finite
+        """From a table's numbers and level codes to the task's predictions."""
+        columns = self.preprocessor.transform(X)
+        return self.coding.decode(predict_with(self.estimator, columns, self.coding.shape))

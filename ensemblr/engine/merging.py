@@ -1,13 +1,14 @@
 """Merges requests that train on the same rows, so that each model is fitted once."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ensemblr.arrays import Floats
+from ensemblr.engine.split import Split
 from ensemblr.engine.workbench import Wanted
-from ensemblr.evaluation.resampling.splitter import Split
 from ensemblr.plugin.space import Candidate, candidate_key, distinct
 
 
@@ -18,7 +19,7 @@ class Merger:
         self._requests = list(zip(splits, wanted, strict=True))
         sharing = defaultdict(list)
         for position, split in enumerate(splits):
-            sharing[split.train.tobytes()].append(position)
+            sharing[hashlib.sha256(split.train.tobytes()).digest()].append(position)
         self._sharing = list(sharing.values())
         self.splits: list[Split] = []
         self.wanted: list[Wanted] = []

@@ -4,64 +4,106 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.engine.fitted import FittedLearner, from_log
-from ensemblr.engine.preprocessing.pipeline import Pipeline
+from ensemblr.arrays import Floats
+from ensemblr.engine.fitted import FittedLearner
+from ensemblr.engine.preprocessing.preprocessor import Preprocessor
+from ensemblr.engine.preprocessing.training_data import TrainingData
+from ensemblr.engine.split import Split
 from ensemblr.errors import cause
-from ensemblr.evaluation.resampling.splitter import Split
 from ensemblr.plugin.learner import Job, Learner
 from ensemblr.plugin.plain_loop import fit_candidate, plain_loop, require_finite
 from ensemblr.plugin.search import Search, Trial, run_search
 from ensemblr.plugin.space import Candidate, Space
 from ensemblr.seeds import seed_for
+from ensemblr.task.task import TargetCoding
 
 Wanted = Mapping[str, Sequence[Candidate]]
 # By learner: the value or None, why it failed or None, and its first warning or None.
 Outcomes = dict[str, tuple[Any, str | None, str | None]]
 
 
+class Prepared(NamedTuple):
+    """A job, and how it was made from the table."""
+
+    job: Job
+    preprocessor: Preprocessor
+    coding: TargetCoding
+
+    @property
+    def is_certain(self) -> bool:
+        """A training set of one class leaves nothing to fit."""
+        return self.coding.shape == (1,)
+
+    def decoded(self, table: Any, candidates: int, rows: int) -> Floats:
+        table = np.asarray(table, np.float64)
+        if table.shape != (shape := (candidates, rows, *self.coding.shape)):
+            raise ValueError(f"it returned an array of shape {table.shape} instead of {shape}")
+        require_finite(table)
+        return self.coding.decode(table)
+
+
 @dataclass(frozen=True)
 class Workbench:
-    """All that a task needs besides its own rows."""
+    """All that a piece of work needs besides its own rows."""
 
-    pipeline: Pipeline
+    data: TrainingData
     learners: Mapping[str, Learner]
     seed: int
 
     def predict(self, splits: Sequence[Split], wanted: Sequence[Wanted]) -> Outcomes:
         """For each learner, one candidates × test rows array per split."""
-        jobs_for = self._job_maker(splits)
+        prepare = self.preparer(splits)
 
         def run(learner: Learner) -> list[Floats]:
-            jobs = jobs_for(learner)
+            prepared = prepare(learner)
             together = defaultdict(list)  # splits that want the same candidates make one call
             for position, candidates in enumerate(wanted):
                 together[id(candidates[learner.name])].append(position)
             tables: dict[int, Floats] = {}
             for positions in together.values():
                 candidates_of_all = wanted[positions[0]][learner.name]
-                found = self._tables(learner, candidates_of_all, [jobs[p] for p in positions])
+                found = _tables(learner, candidates_of_all, [prepared[p] for p in positions])
                 tables.update(zip(positions, found, strict=True))
             return [tables[position] for position in range(len(splits))]
 
         return {name: _attempt(partial(run, self.learners[name])) for name in wanted[0]}
 
+    def predict_within(
+        self, name: str, candidates: Sequence[Candidate], split: Split, inner: Sequence[Split]
+    ) -> Outcomes:
+        """By the learner's `inner_cv`: the array for the split, then one for each inner split."""
+        learner, train = self.learners[name], split.train
+
+        def run() -> list[Floats]:
+            (prepared,) = self.preparer([split])(learner)
+            positions = [(train.searchsorted(s.train), train.searchsorted(s.test)) for s in inner]
+            sizes = [len(each.test) for each in (split, *inner)]
+            if prepared.is_certain or not learner.inner_cv:
+                tables = [np.ones((len(candidates), size, 1)) for size in sizes]
+            else:
+                new, rest = learner.inner_cv(learner.estimator, candidates, prepared.job, positions)
+                tables = [new, *rest]
+            pairs = zip(tables, sizes, strict=True)
+            return [prepared.decoded(table, len(candidates), size) for table, size in pairs]
+
+        return {name: _attempt(run)}
+
     def search(
         self, name: str, search: Search, space: Space, budget: int | None, splits: Sequence[Split]
     ) -> Outcomes:
-        """The trials of one search, whose cost is the MSE over the splits."""
+        """The trials of one search, whose cost is the mean loss over the splits."""
         learner = self.learners[name]
-        jobs = self._job_maker(splits)(learner)
+        prepared = self.preparer(splits)(learner)
         rows = np.concatenate([split.test for split in splits])
 
         def cost(candidates: list[Candidate]) -> list[float]:
-            errors = np.hstack(self._tables(learner, candidates, jobs)) - self.pipeline.y[rows]
-            return list(np.mean(errors**2, axis=1))
+            table = np.hstack(_tables(learner, candidates, prepared))
+            return list(self.data.task.loss(self.data.y[rows], table).mean(axis=1))
 
         def run() -> list[Trial]:
             rng = np.random.default_rng(seed_for(self.seed, f"{name} search", rows))
@@ -71,55 +113,60 @@ class Workbench:
 
     def fit(self, name: str, candidate: Candidate, split: Split) -> Outcomes:
         """The fitted learner, and its predictions for the split's test rows."""
-        learner, pipeline = self.learners[name], self.pipeline
+        learner = self.learners[name]
 
         def run() -> tuple[FittedLearner, Floats]:
-            job = self._job_maker([Split(split.train, split.test[:0])])(learner)[0]
-            model = fit_candidate(learner.estimator, candidate, job)
-            preprocessor = pipeline.preprocessor(pipeline.trimmed(split.train), learner.scaling)
-            fitted = FittedLearner(name, candidate, model, preprocessor, self._on_logs(learner))
-            predictions = fitted.predict(pipeline.X[split.test]) if len(split.test) else job.y[:0]
+            (prepared,) = self.preparer([Split(split.train, split.test[:0])])(learner)
+            job, preprocessor, coding = prepared
+            model = (
+                None if prepared.is_certain else fit_candidate(learner.estimator, candidate, job)
+            )
+            fitted = FittedLearner(name, candidate, model, preprocessor, coding)
+            predictions = fitted.predict(self.data.X[split.test])
             require_finite(predictions)
             return fitted, predictions
 
         return {name: _attempt(run)}
 
-    def _job_maker(self, splits: Sequence[Split]) -> Callable[[Learner], list[Job]]:
+    def preparer(self, splits: Sequence[Split]) -> Callable[[Learner], list[Prepared]]:
         """Preprocesses each training set once for all the learners that scale alike."""
-        pipeline = self.pipeline
-        trains = [pipeline.trimmed(split.train) for split in splits]
-        features: dict[str, list[tuple[Floats, Floats]]] = {}
+        data = self.data
+        trains = [data.trimmed(split.train) for split in splits]
 
-        def jobs_for(learner: Learner) -> list[Job]:
-            if learner.scaling not in features:
-                features[learner.scaling] = [
-                    pipeline.features(train, split.test, learner.scaling)
-                    for train, split in zip(trains, splits, strict=True)
-                ]
-            y = np.log(pipeline.y) if self._on_logs(learner) else pipeline.y
-            return [
-                Job(X, y[train], X_new, self._seed(learner, train))
-                for train, (X, X_new) in zip(trains, features[learner.scaling], strict=True)
-            ]
+        @cache
+        def features(scaling: str) -> list[tuple[Preprocessor, Floats, Floats]]:
+            return [data.features(t, s.test, scaling) for t, s in zip(trains, splits, strict=True)]
 
-        return jobs_for
+        @cache
+        def codings(baseline: bool) -> list[TargetCoding]:
+            return [data.task.coding(data.y[train], baseline) for train in trains]
 
-    def _seed(self, learner: Learner, train: Ints) -> int:
-        return seed_for(self.seed, learner.name, train)
+        def prepare(learner: Learner) -> list[Prepared]:
+            prepared = []
+            for train, (preprocessor, X, X_new), coding in zip(
+                trains, features(learner.scaling), codings(learner.role == "baseline"), strict=True
+            ):
+                seed = seed_for(self.seed, learner.name, train)
+                job = Job(X, coding.encode(data.y[train]), X_new, seed)
+                prepared.append(Prepared(job, preprocessor, coding))
+            return prepared
 
-    def _tables(
-        self, learner: Learner, candidates: Sequence[Candidate], jobs: Sequence[Job]
-    ) -> list[Floats]:
-        found = (learner.fast_path or plain_loop)(learner.estimator, candidates, jobs)
-        tables = [np.asarray(table, np.float64) for table in found]
-        if [table.shape for table in tables] != [(len(candidates), len(j.X_new)) for j in jobs]:
-            raise ValueError("its fast path must return one candidates × new rows array per job")
-        require_finite(np.hstack(tables))
-        return [from_log(table) for table in tables] if self._on_logs(learner) else tables
+        return prepare
 
-    def _on_logs(self, learner: Learner) -> bool:
-        # A baseline on logarithms would be a geometric mean, and easier to beat.
-        return self.pipeline.log_target and learner.role != "baseline"
+
+def _tables(
+    learner: Learner, candidates: Sequence[Candidate], prepared: Sequence[Prepared]
+) -> list[Floats]:
+    jobs = [each.job for each in prepared if not each.is_certain]
+    found = (learner.fast_path or plain_loop)(learner.estimator, candidates, jobs) if jobs else []
+    if len(found) != len(jobs):
+        raise ValueError("its fast path must return one candidates × new rows array per job")
+    tables, remaining = [], iter(found)
+    for each in prepared:
+        shape = len(candidates), len(each.job.X_new)
+        table = np.ones((*shape, 1)) if each.is_certain else next(remaining)
+        tables.append(each.decoded(table, *shape))
+    return tables
 
 
 def _attempt(work: Callable[[], Any]) -> tuple[Any, str | None, str | None]:
@@ -131,6 +178,6 @@ def _attempt(work: Callable[[], Any]) -> tuple[Any, str | None, str | None]:
             value = work()
         except MemoryError:
             return None, "it ran out of memory", None
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return None, cause(error), None
     return value, None, " ".join(str(caught[0].message).split())[:200] if caught else None

@@ -1,1 +1,1 @@
-"""The comparison of learners and ensembles: from options to a result."""
+"""The comparison of learners and ensembles: select, resample, fit, score and describe."""

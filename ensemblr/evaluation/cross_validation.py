@@ -1,93 +1,139 @@
 """Asks the engine for every held-out prediction that a protocol needs, and tunes on them."""
 
 import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
+from ensemblr.arrays import Floats
 from ensemblr.engine.engine import Engine
-from ensemblr.evaluation.entrants import Entrant
-from ensemblr.evaluation.held_out import Choices, CrossValidation
+from ensemblr.engine.split import Split
+from ensemblr.evaluation.choices import Choices, CrossValidation
+from ensemblr.evaluation.learners import LearnerSetup
 from ensemblr.evaluation.protocol import Protocol
-from ensemblr.evaluation.resampling.plans import Plan
-from ensemblr.evaluation.resampling.splitter import Split, Splitter
+from ensemblr.evaluation.resampling.plans import Plan, Tuning
+from ensemblr.evaluation.resampling.splitter import Splitter
 from ensemblr.plugin.search import Trial, best_trial
 from ensemblr.plugin.space import Candidate
 
 Offered = dict[str, list[Candidate]]
 
 
+class _Tables(NamedTuple):
+    """One learner's candidates × rows arrays."""
+
+    final: Floats  # the final model's candidates, on the plan's held-out rows
+    inner: list[Floats]  # for each tuning, its candidates on its inner folds
+    outer: list[Floats]  # for each outer fold, its tuning's candidates on that fold
+
+
 def cross_validate(
-    engine: Engine, entrants: Mapping[str, Entrant], plan: Plan, protocol: Protocol, nested: bool
+    engine: Engine, setups: Mapping[str, LearnerSetup], plan: Plan, protocol: Protocol, nested: bool
 ) -> CrossValidation:
     """With `nested`, each outer fold also makes its own choices, without its held-out rows."""
-    y = plan.splitter.y
-    inner_splits = plan.inner() if nested else []
-    # The final model's candidates, and each outer fold's. They differ for adaptive searches only.
-    offered = {name: e.candidates for name, e in entrants.items() if e.candidates is not None}
-    searched, trials = _search(engine, entrants, plan, protocol, nested)
-    if protocol.name == "paper":
+    tunings = plan.tunings if nested else []
+    # The final model's candidates, and each tuning's. They differ for adaptive searches only.
+    offered = {name: s.candidates for name, s in setups.items() if s.candidates is not None}
+    searched, trials = _search(engine, setups, plan, protocol, nested)
+    if protocol.recipes:
         trials |= _tune_once(engine, offered, plan, protocol)
     offered |= {name: [best_trial(found)[0]] for name, found in trials.items()}
     offered = {name: found for name, found in offered.items() if name not in engine.failed}
     searched = {name: picks for name, picks in searched.items() if name in offered}
-    by_fold = [offered | {n: [p[i]] for n, p in searched.items()} for i in range(len(inner_splits))]
-    on_outer = [offered | {n: offered[n] + own[n] for n in searched} for own in by_fold]
 
-    tables = engine.predict(
-        [*plan.outer, *itertools.chain(*inner_splits)],
-        (on_outer or [offered] * len(plan.outer))
-        + [own for own, splits in zip(by_fold, inner_splits, strict=True) for _ in splits],
-        "Cross-validating",
+    sharing = [n for n in offered if _shares(setups[n], plan, protocol) and n not in searched]
+    refitted = {name: each for name, each in offered.items() if name not in sharing}
+    tables = dict(_refit_in_every_fold(engine, plan, tunings, refitted, searched))
+    for name in sharing:
+        if found := _share_within_folds(engine, plan, tunings, name, offered[name]):
+            tables[name] = found
+
+    final = Choices.among(plan, np.arange(len(plan.splitter.y)), plan.outer)
+    inner = [Choices.among(plan, tuning.split.train, tuning.inner) for tuning in tunings]
+    tuning_of = [at for _, at in sorted((f, at) for at, t in enumerate(tunings) for f in t.folds)]
+    predicted = {}
+    for name in filter(tables.__contains__, offered):
+        errors = final.add(name, offered[name], tables[name].final, plan.held_out_repeats)
+        trials.setdefault(name, list(zip(offered[name], errors.tolist(), strict=True)))
+        best = [
+            choices.add(name, [searched[name][at]] if name in searched else offered[name], table)
+            .argmin()
+            for at, (choices, table) in enumerate(zip(inner, tables[name].inner, strict=True))
+        ]  # fmt: skip
+        chosen = [table[best[at]] for at, table in zip(tuning_of, tables[name].outer, strict=False)]
+        predicted[name] = np.concatenate(chosen) if nested else final.predictions[name]
+    return CrossValidation(plan, final, [inner[at] for at in tuning_of], predicted, trials)
+
+
+def _refit_in_every_fold(
+    engine: Engine, plan: Plan, tunings: Sequence[Tuning], offered: Offered, searched: Offered
+) -> Iterator[tuple[str, _Tables]]:
+    own = [offered | {n: [p[at]] for n, p in searched.items()} for at in range(len(tunings))]
+    on_outer = [offered] * len(plan.outer)
+    for tuning, candidates in zip(tunings, own, strict=True):
+        for fold in tuning.folds:
+            on_outer[fold] = offered | {n: offered[n] + candidates[n] for n in searched}
+    splits = [*plan.outer, *(split for tuning in tunings for split in tuning.inner)]
+    wanted = on_outer + [each for each, t in zip(own, tunings, strict=True) for _ in t.inner]
+    for name, found in engine.predict(splits, wanted, "Cross-validating").items():
+        outer, rest = found[: len(plan.outer)], iter(found[len(plan.outer) :])
+        inner = [np.hstack(list(itertools.islice(rest, len(t.inner)))) for t in tunings]
+        count = len(offered[name])
+        yield name, _Tables(np.hstack(outer)[:count], inner, [table[-count:] for table in outer])
+
+
+def _shares(setup: LearnerSetup, plan: Plan, protocol: Protocol) -> bool:
+    """Whether the learner's `inner_cv` stands in for refitting it in the folds that only tune."""
+    learner = setup.learner
+    return (
+        learner.inner_cv is not None
+        and len(plan.splitter.y) >= learner.inner_cv_from
+        and protocol.nested
+        and protocol.outliers == "none"  # else each inner fold trims rows of its own
+        and all(len(tuning.folds) == 1 for tuning in plan.tunings)
     )
 
-    final = _no_choices(y, plan.outer)
-    inner = [_no_choices(y, splits) for splits in inner_splits]
-    predicted = {}
-    for name, found in tables.items():
-        outer, rest = found[: len(plan.outer)], iter(found[len(plan.outer) :])
-        table = np.hstack(outer)[: len(offered[name])]
-        rmse = final.add(name, offered[name], table, plan.held_out_repeats)
-        trials.setdefault(name, list(zip(offered[name], rmse.tolist(), strict=True)))
-        chosen = []
-        for choices, own, splits, held_out in zip(
-            inner, by_fold, inner_splits, outer, strict=False
-        ):
-            table = np.hstack(list(itertools.islice(rest, len(splits))))
-            best = choices.add(name, own[name], table, _one_repeat(table)).argmin()
-            chosen.append(held_out[-len(own[name]) :][best])
-        predicted[name] = np.concatenate(chosen) if nested else final.predictions[name]
-    return CrossValidation(plan, final, inner, predicted, trials)
+
+def _share_within_folds(
+    engine: Engine, plan: Plan, tunings: Sequence[Tuning], name: str, candidates: list[Candidate]
+) -> _Tables | None:
+    rows = np.arange(len(plan.splitter.y))
+    sets = [(Split(rows, rows[:0]), plan.outer), *((t.split, t.inner) for t in tunings)]
+    if (found := engine.predict_within(name, candidates, sets)) is None:
+        return None
+    final, *inner = (np.hstack(tables[1:]) for tables in found)
+    return _Tables(final, inner, [tables[0] for tables in found[1:]])
 
 
 def _search(
-    engine: Engine, entrants: Mapping[str, Entrant], plan: Plan, protocol: Protocol, nested: bool
+    engine: Engine, setups: Mapping[str, LearnerSetup], plan: Plan, protocol: Protocol, nested: bool
 ) -> tuple[Offered, dict[str, list[Trial]]]:
-    """Adaptive searches: each outer fold's pick, and the trials of the search on all rows."""
+    """Adaptive searches: each tuning's pick, and the trials of the search on all rows."""
     picks: Offered = {}
     trials: dict[str, list[Trial]] = {}
-    adaptive = {name: entrant for name, entrant in entrants.items() if entrant.candidates is None}
-    if not adaptive:
-        return picks, trials
-    rows = np.arange(len(plan.splitter.y))
-    training_sets = [(rows, plan.repeats[0])]
-    if nested:
-        training_sets += [(split.train, repeat) for repeat in plan.repeats for split in repeat]
-    splits = [
-        tuning_splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
-        for train, repeat in training_sets
-    ]
-    for name, entrant in adaptive.items():
-        if found := engine.search(name, entrant.search, entrant.space, entrant.budget, splits):
-            trials[name] = [(candidate, math.sqrt(mse)) for candidate, mse in found[0]]
+    adaptive = {name: setup for name, setup in setups.items() if setup.candidates is None}
+    splits = search_splits(plan, protocol, nested) if adaptive else []
+    for name, setup in adaptive.items():
+        if found := engine.search(name, setup.search, setup.space, setup.budget, splits):
+            error_of = plan.splitter.task.error_of
+            trials[name] = [(candidate, float(error_of(loss))) for candidate, loss in found[0]]
             picks[name] = [best_trial(own)[0] for own in found[1:]]
     return picks, trials
 
 
-def tuning_splitter(plan: Plan, protocol: Protocol, repeat: Sequence[Split]) -> Splitter:
+def search_splits(plan: Plan, protocol: Protocol, nested: bool = True) -> list[list[Split]]:
+    """The folds that searches score on: for all rows, then for each of the plan's tunings."""
+    training_sets = [(np.arange(len(plan.splitter.y)), plan.repeats[0])]
+    training_sets += [(each.split.train, each.repeat) for each in plan.tunings] if nested else []
+    return [
+        _tuning_splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
+        for train, repeat in training_sets
+    ]
+
+
+def _tuning_splitter(plan: Plan, protocol: Protocol, repeat: Sequence[Split]) -> Splitter:
     """Folds that the user gave may stand for studies or batches, so tuning keeps them whole."""
     if protocol.design != "given" or len(repeat) < 3:
         return plan.splitter
@@ -101,20 +147,10 @@ def _tune_once(
     open_choices = {name: candidates for name, candidates in offered.items() if len(candidates) > 1}
     if not open_choices:
         return {}
-    y = plan.splitter.y
-    splitter = tuning_splitter(plan, protocol, plan.repeats[0])
-    splits = splitter.split(np.arange(len(y)), protocol.folds, "tuning")
-    choices, trials = _no_choices(y, splits), {}
+    rows = np.arange(len(plan.splitter.y))
+    splits = _tuning_splitter(plan, protocol, plan.repeats[0]).split(rows, protocol.folds, "tuning")
+    choices, trials = Choices.among(plan, rows, splits), {}
     for name, found in engine.predict(splits, [open_choices] * len(splits), "Tuning").items():
-        table = np.hstack(found)
-        rmse = choices.add(name, open_choices[name], table, _one_repeat(table))
-        trials[name] = list(zip(open_choices[name], rmse.tolist(), strict=True))
+        errors = choices.add(name, open_choices[name], np.hstack(found))
+        trials[name] = list(zip(open_choices[name], errors.tolist(), strict=True))
     return trials
-
-
-def _no_choices(y: Floats, splits: Sequence[Split]) -> Choices:
-    return Choices(y[np.concatenate([split.test for split in splits])], {}, {}, {})
-
-
-def _one_repeat(table: Floats) -> Ints:
-    return np.zeros(table.shape[1], np.int64)

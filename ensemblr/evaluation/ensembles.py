@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.evaluation.stackers import STACKERS
+from ensemblr.errors import RunError, cause
+from ensemblr.plugin.stacker import Stacker
 
 
 @dataclass(frozen=True)
-class Blend:
+class Ensemble:
     """Weights by learner name, best-ranked first."""
 
     weights: dict[str, float]
@@ -27,15 +28,23 @@ class Blend:
         return total
 
 
-def top_k_blends(
-    predictions: Mapping[str, Floats], rmse: Mapping[str, float], observed: Floats, stacker: str
-) -> dict[str, Blend]:
+def top_k_ensembles(
+    predictions: Mapping[str, Floats], errors: Mapping[str, float], truth: Floats, stacker: Stacker
+) -> dict[str, Ensemble]:
     """`ens2` … `ensN` from held-out predictions. Ties go by name, so order does not matter."""
-    ranked = sorted(predictions, key=lambda name: (rmse[name], name))
-    stacked = np.array([predictions[name] for name in ranked])
-    blends = {}
-    for size in range(2, len(ranked) + 1):
-        weights, intercept = STACKERS[stacker](stacked[:size], observed)
-        by_name = dict(zip(ranked[:size], weights.tolist(), strict=True))
-        blends[f"ens{size}"] = Blend(by_name, intercept)
-    return blends
+    ranked = sorted(predictions, key=lambda name: (errors[name], name))
+    stacked = np.array([predictions[name].ravel() for name in ranked])
+    return {
+        f"ens{size}": _weighted(ranked[:size], stacked[:size], truth.ravel(), stacker)
+        for size in range(2, len(ranked) + 1)
+    }
+
+
+def _weighted(names: list[str], stacked: Floats, truth: Floats, stacker: Stacker) -> Ensemble:
+    try:
+        weights, intercept = stacker.weigh(stacked.copy(), truth.copy())
+        if not (np.isfinite([*weights, intercept]).all() and len(weights) == len(names)):
+            raise ValueError("it must return a finite weight for each member, and an intercept")
+    except Exception as error:  # a plugin's function may raise anything
+        raise RunError(f"The stacker {stacker.name} failed ({cause(error)}).") from error
+    return Ensemble(dict(zip(names, map(float, weights), strict=True)), float(intercept))

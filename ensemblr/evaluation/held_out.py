@@ -1,85 +1,96 @@
-"""Tables of held-out predictions, and the ensembles that follow from them by array operations."""
+"""Models' predictions for the same held-out rows: scored, compared and exported here alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.evaluation.ensembles import Blend, top_k_blends
 from ensemblr.evaluation.resampling.plans import Plan
-from ensemblr.plugin.search import Trial
-from ensemblr.plugin.space import Candidate
-from ensemblr.task.metrics import rmse_of_rows
+from ensemblr.evaluation.statistics import LEVEL, independent_units, mean_loss_interval, paired_test
+from ensemblr.task.task import Task, mean_by
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`finding` is "better", "worse" or "cannot tell". `rmse_difference` is the model's error less
+    the other's; for classes that error is the Brier score."""
+
+    model: str
+    against: str
+    rmse_difference: float
+    p: float
+    finding: str
+    question: str = ""
 
 
 @dataclass(frozen=True, eq=False)
-class Choices:
-    """What one set of held-out rows says: each learner's best candidate, and its predictions."""
-
-    observed: Floats
-    candidates: dict[str, Candidate]
-    predictions: dict[str, Floats]
-    rmse: dict[str, float]
-
-    def add(
-        self, name: str, candidates: Sequence[Candidate], table: Floats, repeats: Ints
-    ) -> Floats:
-        """Keep the best of a candidates × rows table, and return every candidate's RMSE."""
-        rmse = rmse_of_rows(table, self.observed, repeats)
-        best = int(rmse.argmin())
-        self.candidates[name], self.rmse[name] = candidates[best], float(rmse[best])
-        self.predictions[name] = table[best].copy()
-        return rmse
-
-    def blends(self, members: Sequence[str], stacker: str) -> dict[str, Blend]:
-        predictions = {name: self.predictions[name] for name in members}
-        return top_k_blends(predictions, self.rmse, self.observed, stacker)
-
-
-@dataclass(frozen=True, eq=False)
-class Stack:
-    """Learners and ensembles on the plan's cells.
-
-    `optimistic` uses the final model's candidates and weights, which saw those same cells, as
-    caret does. Without nesting, `predicted` is that too.
-    """
-
-    blends: dict[str, Blend]
-    fold_blends: list[dict[str, Blend]]
-    predicted: dict[str, Floats]
-    optimistic: dict[str, Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class CrossValidation:
-    """`final` chooses from the outer folds, and each of `inner` from one outer fold's own splits.
-
-    `predicted` holds each learner's outer predictions at the inner choices. `trials` are the
-    candidates that the final model chose from, with their RMSE.
-    """
+class HeldOut:
+    """`predicted` has, for each model, a prediction for each of the plan's `held_out_rows`."""
 
     plan: Plan
-    final: Choices
-    inner: list[Choices]
     predicted: dict[str, Floats]
-    trials: dict[str, list[Trial]]
 
-    def stack(self, members: Sequence[str], stacker: str) -> Stack:
-        blends = self.final.blends(members, stacker)
-        optimistic = self.final.predictions | {
-            name: blend.combine(self.final.predictions) for name, blend in blends.items()
-        }
-        if not self.inner:
-            return Stack(blends, [], optimistic, optimistic)
-        fold_blends = [choices.blends(members, stacker) for choices in self.inner]
-        ends = np.cumsum([len(split.test) for split in self.plan.outer])[:-1]
-        pieces = zip(*(np.split(self.predicted[name], ends) for name in members), strict=True)
-        by_fold = [dict(zip(members, piece, strict=True)) for piece in pieces]
-        ensembles = {
-            name: np.concatenate(
-                [own[name].combine(fold) for own, fold in zip(fold_blends, by_fold, strict=True)]
-            )
-            for name in blends
-        }
-        return Stack(blends, fold_blends, self.predicted | ensembles, optimistic)
+    @property
+    def task(self) -> Task:
+        return self.plan.splitter.task
+
+    @property
+    def observed(self) -> Floats:
+        return self.plan.splitter.y[self.plan.held_out_rows]
+
+    def losses(self, name: str) -> Floats:
+        return self.task.loss(self.observed, self.predicted[name])
+
+    def scores(self, name: str, parts: Ints | None = None) -> dict[str, float]:
+        """Every metric, pooled within each repeat (or each of `parts`) and then averaged."""
+        parts = self.plan.held_out_repeats if parts is None else parts
+        return self.task.scores(self.observed, self.predicted[name], parts)
+
+    def errors_by(self, name: str, parts: Ints) -> Floats:
+        errors: Floats = self.task.error_of(mean_by(parts, self.losses(name)))
+        return errors
+
+    def error(self, name: str) -> float:
+        return float(self.errors_by(name, self.plan.held_out_repeats).mean())
+
+    def interval(self, name: str) -> tuple[float, float]:
+        """The error's 95% interval. A sample counts once, however many repeats there are."""
+        ends = mean_loss_interval(self.losses(name), independent_units(self.plan))
+        low, high = self.error(name) * self.task.error_of(np.array(ends))
+        return float(low), float(high)
+
+    def summary(self, name: str) -> dict[str, float]:
+        """The main metrics and the error's interval, as the `cv_…` columns of a table."""
+        scores, (low, high), error = self.scores(name), self.interval(name), self.task.error
+        main = {f"cv_{metric}": scores[metric] for metric in self.task.metrics}
+        return main | {f"cv_{error}_low": low, f"cv_{error}_high": high}
+
+    def compare(self, model: str, against: str, question: str = "", looks: int = 1) -> Comparison:
+        """A finding needs the test and the pooled error to agree. `looks` is how many pairs this
+        one was picked from, after seeing their scores; its p-value is multiplied by that."""
+        gap, p = paired_test(self.losses(model), self.losses(against), self.plan)
+        difference, p = self.error(model) - self.error(against), min(1.0, p * looks)
+        clear = p < LEVEL and gap * difference > 0
+        finding = "cannot tell" if not clear else "better" if difference < 0 else "worse"
+        return Comparison(model, against, difference, p, finding, question)
+
+    def to_frame(self, table_rows: Ints, models: Iterable[str] | None = None) -> pd.DataFrame:
+        """model, repeat, fold, row, observed, predicted. `table_rows` numbers the samples."""
+        plan = self.plan
+        place = {"repeat": plan.held_out_repeats, "fold": plan.held_out_folds}
+        predicted = {name: self.predicted[name] for name in models or self.predicted}
+        rows = place | {"row": table_rows[plan.held_out_rows]}
+        return predictions_frame(self.task, rows, self.observed, predicted)
+
+
+def predictions_frame(
+    task: Task, rows: dict[str, Ints], y: Floats, predicted: dict[str, Floats]
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"model": np.repeat(np.array(list(predicted), object), len(y))}
+        | {name: np.tile(values, len(predicted)) for name, values in rows.items()}
+        | {"observed": task.values(np.tile(y, len(predicted)))}
+        | task.columns("predicted", np.concatenate(list(predicted.values())))
+    )

@@ -20,7 +20,8 @@ from ensemblr.display.document import (
 )
 from ensemblr.display.presentable import Presentable
 from ensemblr.errors import InputError
-from ensemblr.evaluation.source import Source, labelled
+from ensemblr.evaluation.source import Source
+from ensemblr.plugin.dataset import labelled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +39,7 @@ class Inspection(Presentable):
     @classmethod
     def of(cls, source: Source) -> Self:
         table, selection, samples, obstacle = source.table, source.selection, None, None
-        target = selection.target and table.names.one(selection.target, "target")
+        target = next(iter(source.targets), None)
         try:
             samples = source.samples() if target else None
         except InputError as error:  # a table that cannot be evaluated is the one to inspect

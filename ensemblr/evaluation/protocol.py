@@ -1,6 +1,7 @@
 """The protocol of a run, with every default settled, and its outer folds."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,56 +10,123 @@ import pandas as pd
 from ensemblr.arrays import Ints
 from ensemblr.data import Samples
 from ensemblr.errors import InputError
-from ensemblr.evaluation.options import RunOptions, check_whole
 from ensemblr.evaluation.resampling.plans import Plan
 from ensemblr.evaluation.resampling.splitter import Splitter
+from ensemblr.options.declaring import check_whole
+from ensemblr.options.groups import Options
+from ensemblr.task.classification import Classification
+from ensemblr.task.regression import Regression
+from ensemblr.task.task import Task
 
-PAPER_REPEATS = 100
-MOST_FOLD_ROWS = 50_000_000  # folds × repeats × rows; the plan alone takes 8 bytes for each
-# Up to so many rows: folds and repeats. Repeats steady a score most where rows are few.
-DEFAULT_FOLDS = [(100, 10, 5), (300, 10, 3), (600, 10, 2), (2000, 10, 1), (50_000, 5, 1)]
+MOST_FOLD_ROWS = 50_000_000  # folds × repeats × rows
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """`design` is "stratified", "grouped", "leave-one-out", "time" or "given"."""
+    """How models are tuned and scored. A preset sets the first fields, and `settle` the rest."""
 
     name: str
-    folds: int
-    repeats: int
-    seed: int
-    design: str
-    stacker: str
+    nested: bool  # each outer fold is tuned and weighted without its held-out rows
+    whole_table: bool  # preprocessing and outlier removal see all rows, and nothing is clipped
+    recipes: bool  # learners follow their published recipe, tuned by one CV of its own
+    default_folds: Sequence[tuple[float, int, int]]  # up to so many rows: folds and repeats
     outliers: str
     scaling: str
-    log_target: bool
-    search_folds: int
+    caution: str = ""  # what a reader of its scores must know
+
+    folds: int = 0
+    repeats: int = 0
+    seed: int = 0
+    design: str = ""  # "stratified", "grouped", "leave-one-out", "time" or "given"
+    stacker: str = ""
+    log_target: bool = False
+    search_folds: int = 0
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = "name folds repeats seed design stacker outliers scaling log_target search_folds"
+        return {key: getattr(self, key) for key in keys.split()}
 
 
-def outlier_rule(options: RunOptions) -> str:
-    return options.outliers or ("iqr" if options.protocol == "paper" else "none")
+PRESETS = {
+    "nested": Protocol(
+        "nested",
+        nested=True,
+        whole_table=False,
+        recipes=False,
+        # Repeats steady a score most where rows are few.
+        default_folds=[
+            (100, 10, 5),
+            (300, 10, 3),
+            (600, 10, 2),
+            (2000, 10, 1),
+            (50_000, 5, 1),
+            (np.inf, 3, 1),
+        ],
+        outliers="none",
+        scaling="none",
+    ),
+    "paper": Protocol(
+        "paper",
+        nested=False,
+        whole_table=True,
+        recipes=True,
+        default_folds=[(np.inf, 10, 100)],
+        outliers="iqr",
+        scaling="minmax",
+        caution="These scores are optimistic: preprocessing, tuning and weights saw the held-out "
+        "rows. Use them to compare with published caret results; report --protocol nested.",
+    ),
+}
 
 
-def settle(samples: Samples, options: RunOptions) -> tuple[Protocol, Plan]:
-    splitter = Splitter(samples.y, int(options.seed), samples.groups, samples.time)
-    design, plan = _plan(samples, options, splitter)
-    protocol = Protocol(
-        options.protocol,
-        plan.folds,
-        len(plan.repeats),
-        splitter.seed,
-        design,
-        options.stacker,
-        outlier_rule(options),
-        options.scaling or ("minmax" if options.protocol == "paper" else "none"),
-        bool(options.log_target),
-        int(options.search_folds),
+def splitter_for(samples: Samples, options: Options) -> Splitter:
+    return Splitter(
+        samples.y, int(options.seed), samples.groups, samples.time, _task(samples, options)
+    )
+
+
+def _task(samples: Samples, options: Options) -> Task:
+    if samples.classes:
+        for keyword in ("log_target", "bounds", "formula"):
+            if getattr(options, keyword):
+                raise InputError(
+                    f"--{keyword.replace('_', '-')} is for a numeric target, and {samples.target} "
+                    "holds classes. --task regression treats two values as numbers."
+                )
+        return Classification(samples.classes)
+    if options.log_target and samples.y.min() <= 0:
+        raise InputError(
+            f"--log-target needs targets above 0, and {samples.target} goes down to "
+            f"{samples.y.min():g}."
+        )
+    guarded = not PRESETS[options.protocol].whole_table
+    return Regression(bool(options.log_target), guarded, options.bounds)
+
+
+def settle(samples: Samples, options: Options, stacker: str) -> tuple[Protocol, Plan]:
+    preset, splitter = PRESETS[options.protocol], splitter_for(samples, options)
+    splitter.task.bounds(samples.y)  # a slip in them shows before any fit
+    design, plan = _plan(samples, options, splitter, preset)
+    protocol = replace(
+        preset,
+        outliers=options.outliers or preset.outliers,
+        scaling=options.scaling or preset.scaling,
+        folds=plan.folds,
+        repeats=len(plan.repeats),
+        seed=splitter.seed,
+        design=design,
+        stacker=stacker,
+        log_target=bool(options.log_target),
+        search_folds=int(options.search_folds),
     )
     return protocol, plan
 
 
-def _plan(samples: Samples, options: RunOptions, splitter: Splitter) -> tuple[str, Plan]:
-    rows, asked = np.arange(len(samples)), options.folds
+def _plan(
+    samples: Samples, options: Options, splitter: Splitter, preset: Protocol
+) -> tuple[str, Plan]:
+    rows = np.arange(len(samples))
+    asked: Any = options.folds
     labelled = samples.fold_labels is not None or np.ndim(asked) > 0
     leave_one_out = isinstance(asked, str) and asked.lower() == "loo"
     if samples.time is not None and (labelled or leave_one_out):
@@ -74,9 +142,7 @@ def _plan(samples: Samples, options: RunOptions, splitter: Splitter) -> tuple[st
         labels = rows if samples.groups is None else samples.groups
         return "leave-one-out", Plan.of_labels(splitter, labels[None])
 
-    folds, repeats = next(((k, r) for most, k, r in DEFAULT_FOLDS if len(rows) <= most), (3, 1))
-    if options.protocol == "paper":
-        folds, repeats = 10, PAPER_REPEATS
+    folds, repeats = next((k, r) for most, k, r in preset.default_folds if len(rows) <= most)
     folds = min(folds, units) if asked is None else check_whole("folds", asked, 2)
     if units < max(folds, 3):
         noun = "rows" if samples.groups is None else "groups"
@@ -119,7 +185,7 @@ def _given_labels(samples: Samples, asked: Any) -> Ints:
     return labels
 
 
-def _fixed_repeats(options: RunOptions, repeats: int, subject: str) -> None:
+def _fixed_repeats(options: Options, repeats: int, subject: str) -> None:
     if options.repeats not in (None, repeats):
         noun = "repeat" if repeats == 1 else "repeats"
         raise InputError(f"{subject} {repeats} {noun}, but --repeats is {options.repeats}.")

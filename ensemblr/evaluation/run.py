@@ -8,17 +8,18 @@ from ensemblr.arrays import Floats
 from ensemblr.data import Samples
 from ensemblr.engine.engine import Engine
 from ensemblr.engine.fitted import FittedLearner
-from ensemblr.engine.preprocessing.pipeline import Pipeline
+from ensemblr.engine.preprocessing.training_data import TrainingData
 from ensemblr.engine.runner import Runner
+from ensemblr.engine.split import Split
 from ensemblr.engine.workbench import Workbench
-from ensemblr.errors import InputError, RunError
+from ensemblr.errors import RunError
+from ensemblr.evaluation.choices import CrossValidation, Stack
 from ensemblr.evaluation.cross_validation import cross_validate
-from ensemblr.evaluation.ensembles import Blend
-from ensemblr.evaluation.entrants import choose_entrants
-from ensemblr.evaluation.held_out import CrossValidation
-from ensemblr.evaluation.options import RunOptions
+from ensemblr.evaluation.ensembles import Ensemble
+from ensemblr.evaluation.learners import choose_learners
 from ensemblr.evaluation.protocol import settle
-from ensemblr.evaluation.resampling.splitter import Split
+from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
 
 
@@ -26,38 +27,37 @@ class Run:
     """Building one checks every option, so that a mistake shows before any fit."""
 
     def __init__(
-        self, samples: Samples, options: RunOptions, registry: Registry, runner: Runner
+        self, samples: Samples, options: Options, registry: Registry, runner: Runner
     ) -> None:
-        if options.log_target and samples.y.min() <= 0:
-            raise InputError(
-                f"--log-target needs targets above 0, and {samples.target} goes down to "
-                f"{samples.y.min():g}."
-            )
-        self.samples = samples
-        self.protocol, self.plan = settle(samples, options)
-        paper = self.protocol.name == "paper"
-        pipeline = Pipeline(
+        self.samples, self.stacker = samples, registry.stacker(options.stacker)
+        self.protocol, self.plan = protocol, plan = settle(samples, options, self.stacker.name)
+        self.task = plan.splitter.task
+        data = TrainingData(
             samples.X,
             samples.y,
-            categorical(samples),
-            self.protocol.scaling,
-            whole_table=paper,
-            trim_outliers=self.protocol.outliers == "iqr" and not paper,
-            log_target=self.protocol.log_target,
+            self.task,
+            samples.categorical,
+            protocol.scaling,
+            protocol.whole_table,
+            trim_outliers=protocol.outliers == "iqr" and not protocol.whole_table,
         )
-        field = choose_entrants(options, registry, (len(samples), samples.X.shape[1]))
-        self.entrants, self.skipped = field.entrants, field.skipped
-        learners = {name: entrant.learner for name, entrant in self.entrants.items()}
-        self.engine = Engine(Workbench(pipeline, learners, self.protocol.seed), runner)
-        self.engine.failed |= field.failed
+        shape = len(samples), samples.X.shape[1]
+        chosen = choose_learners(options, registry, shape, self.task.name)
+        self.setups, self.skipped = chosen.setups, chosen.skipped
+        learners = {name: setup.learner for name, setup in self.setups.items()}
+        self.engine = Engine(Workbench(data, learners, protocol.seed), runner)
+        self.engine.failed |= chosen.failed
+
+    @property
+    def failed(self) -> dict[str, str]:
+        return self.engine.failed
 
     @property
     def survivors(self) -> list[str]:
         """The learners that have not failed. It stops the run once none but baselines is left."""
-        failed = self.engine.failed
-        alive = [name for name in self.entrants if name not in failed]
-        if failed and all(self.is_baseline(name) for name in alive):
-            reasons = " ".join(f"{name}: {why.rstrip('.')}." for name, why in failed.items())
+        alive = [name for name in self.setups if name not in self.failed]
+        if self.failed and all(self.is_baseline(name) for name in alive):
+            reasons = " ".join(f"{name}: {why.rstrip('.')}." for name, why in self.failed.items())
             raise RunError(f"Every learner failed. {reasons}")
         return alive
 
@@ -67,11 +67,14 @@ class Run:
         return [name for name in self.survivors if not self.is_baseline(name)]
 
     def is_baseline(self, name: str) -> bool:
-        return self.entrants[name].learner.role == "baseline"
+        return self.setups[name].learner.role == "baseline"
 
-    def cross_validate(self, nested: bool) -> CrossValidation:
-        entrants = {name: self.entrants[name] for name in self.survivors}
-        return cross_validate(self.engine, entrants, self.plan, self.protocol, nested)
+    def cross_validate(self, nested: bool, plan: Plan | None = None) -> CrossValidation:
+        setups = {name: self.setups[name] for name in self.survivors}
+        return cross_validate(self.engine, setups, plan or self.plan, self.protocol, nested)
+
+    def stack(self, cv: CrossValidation) -> Stack:
+        return cv.stack(self.members, self.stacker)
 
     def fit(
         self, cv: CrossValidation, names: Iterable[str], predict: bool
@@ -81,13 +84,13 @@ class Run:
         candidates = {name: cv.final.candidates[name] for name in names}
         return self.engine.fit(candidates, Split(rows, rows if predict else rows[:0]))
 
-    def default(self, blends: dict[str, Blend]) -> tuple[str, Blend]:
+    def default(self, ensembles: dict[str, Ensemble]) -> tuple[str, Ensemble]:
         """The one fixed procedure: the ensemble of all the learners, or the only learner."""
-        if blends:
-            return list(blends.items())[-1]
+        if ensembles:
+            return list(ensembles.items())[-1]
         name = (self.members or self.survivors)[0]
-        return name, Blend({name: 1.0})
+        return name, Ensemble({name: 1.0})
 
-
-def categorical(samples: Samples) -> tuple[bool, ...]:
-    return tuple(feature.kind == "category" for feature in samples.schema.features)
+    def side_engine(self, runner: Runner | None = None) -> Engine:
+        """For further fits of the same learners, whose failures are not the run's."""
+        return Engine(self.engine.bench, runner or self.engine.runner)

@@ -1,85 +1,97 @@
-"""From an evaluation to the model of one of its rows."""
+"""From a cross-validated run to the predictor of one of its models."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from ensemblr import __version__
-from ensemblr.arrays import Floats
 from ensemblr.data import Samples, Schema
-from ensemblr.data.options import as_strings
 from ensemblr.display.data_formats import plain
 from ensemblr.display.phrases import counted
-from ensemblr.engine.runner import Runner
-from ensemblr.engine.worker import on_one_thread
-from ensemblr.errors import InputError, cause, unknown
-from ensemblr.evaluation import wording
-from ensemblr.evaluation.ensembles import Blend
-from ensemblr.evaluation.outcome import Outcome
-from ensemblr.evaluation.resampling.plans import Plan
-from ensemblr.evaluation.result import Result
-from ensemblr.model.bounds import UNBOUNDED, Bounds
+from ensemblr.engine.fitted import FittedLearner
+from ensemblr.errors import InputError, unknown
+from ensemblr.evaluation.describing import wording
+from ensemblr.evaluation.ensembles import Ensemble
+from ensemblr.evaluation.evaluate import Evaluation
+from ensemblr.evaluation.held_out import HeldOut
+from ensemblr.evaluation.run import Run
 from ensemblr.model.intervals import Calibration
-from ensemblr.model.measuring import measure_effects
-from ensemblr.model.model import Model, Provenance
-from ensemblr.task.metrics import scores
+from ensemblr.model.predictor import Predictor, Provenance
+from ensemblr.options.groups import GivenBounds
+from ensemblr.task.bounds import Bounds, read_bounds
 
 
-def model_of(result: Result, name: str | None = None, bounds: Bounds = UNBOUNDED) -> Model:
-    outcome = result.outcome
-    name, samples, plan = name or outcome.default, outcome.samples, outcome.cv.plan
-    if name in outcome.failed:
-        raise InputError(f"{name} failed, so it cannot be saved: {outcome.failed[name]}")
-    blends: Mapping[str, Blend] = {
-        n: Blend({n: 1.0}) for n in outcome.fitted
-    } | outcome.stack.blends
-    if name not in blends:
-        raise unknown("model", name, blends)
-    blend, predicted = blends[name], np.clip(outcome.stack.predicted[name], *bounds)
+def predictor_of(evaluation: Evaluation, name: str | None, bounds: GivenBounds) -> Predictor:
+    """The default model, or the one of that name. `bounds` narrow those of the evaluation."""
+    run, name, test = evaluation.run, name or evaluation.default, evaluation.test
+    if name in run.failed:
+        raise InputError(f"{name} failed, so it cannot be saved: {run.failed[name]}")
+    models = {
+        each: Ensemble({each: 1.0}) for each in evaluation.fitted
+    } | evaluation.stack.ensembles
+    if name not in models:
+        raise unknown("model", name, models)
+    limits, held_out = read_bounds(bounds, evaluation.cv.final.bounds), evaluation.held_out
+    if bounds is not None:
+        confined = {name: run.task.confine(held_out.predicted[name], limits)}
+        held_out = HeldOut(held_out.plan, held_out.predicted | confined)
+    predictor = assemble(run, name, models[name], evaluation.fitted, held_out, limits)
+    provenance = replace(
+        predictor.provenance,
+        dataset=evaluation.label,
+        simulated=evaluation.simulated,
+        protocol=run.protocol.name,
+        caveats=wording.caveats(evaluation),
+        test=plain(run.task.scores(test.y, predictor.predict(test.X))) if test else None,
+    )
+    return replace(predictor, provenance=provenance)
+
+
+def assemble(
+    run: Run,
+    name: str,
+    ensemble: Ensemble,
+    fitted: Mapping[str, FittedLearner],
+    held_out: HeldOut,
+    bounds: Bounds,
+) -> Predictor:
+    """With the provenance of a run that had no outer loop, as an estimator's has not."""
+    samples = run.samples
     provenance = Provenance(
-        dataset=outcome.label,
-        simulated=outcome.simulated,
+        dataset=samples.name,
+        simulated=False,
         rows=len(samples),
-        protocol=outcome.protocol.name,
-        design=wording.design_text(outcome),
-        applies_to=wording.applies_to(outcome),
-        cv=plain(scores(outcome.observed, predicted, plan.held_out_repeats)),
+        protocol="un-nested",
+        design=wording.design_text(run),
+        applies_to=wording.applies_to(run),
+        cv=plain(held_out.scores(name)),
         version=__version__,
     )
-    return Model(
+    schema, inputs = _as_trained(samples), samples.inputs
+    return Predictor(
         name,
         samples.target,
-        _as_trained(samples),
-        {member: outcome.fitted[member] for member in blend.used},
-        blend,
-        calibrate(plan, predicted, blend, outcome.protocol.log_target),
+        run.task,
+        schema,
+        inputs if inputs.derived else replace(inputs, schema=schema),
+        {member: fitted[member] for member in ensemble.used},
+        ensemble,
+        None if samples.classes else calibrate(held_out, name, ensemble, run.protocol.log_target),
         provenance,
         bounds,
-        tuple(as_strings(outcome.options.read.na)),
-        remarks=[*result.notices(), *_beyond_bounds(samples, bounds)],
+        samples.unit,
     )
 
 
-def with_effects(model: Model, outcome: Outcome, runner: Runner) -> Model:
-    """The model with what `explain` shows. If that cannot be measured, the model is still good."""
-    try:
-        effects = on_one_thread(partial(measure_effects, model, outcome, runner))
-    except Exception as error:  # shuffled rows can upset a plugin's estimator in any way
-        remark = f"Importance could not be measured, so `explain` will lack it ({cause(error)})."
-        return replace(model, remarks=[*model.remarks, remark])
-    return replace(model, effects=effects)
-
-
-def calibrate(plan: Plan, predicted: Floats, blend: Blend, log_target: bool) -> Calibration:
-    """From predictions for a plan's cells, so grouped folds calibrate on unseen groups."""
+def calibrate(held_out: HeldOut, name: str, ensemble: Ensemble, log_target: bool) -> Calibration:
+    """From held-out predictions, so grouped folds calibrate on unseen groups."""
+    predicted, plan = held_out.predicted[name], held_out.plan
     stays_positive = (
-        not blend.intercept and min(blend.weights.values()) >= 0 and predicted.min() > 0
+        not ensemble.intercept and min(ensemble.weights.values()) >= 0 and predicted.min() > 0
     )
     units = plan.splitter.units(np.unique(plan.held_out_rows))
-    observed = plan.splitter.y[plan.held_out_rows]
-    return Calibration.of(observed, predicted, units, bool(log_target and stays_positive))
+    return Calibration.of(held_out.observed, predicted, units, bool(log_target and stays_positive))
 
 
 def _as_trained(samples: Samples) -> Schema:
@@ -92,10 +104,10 @@ def _as_trained(samples: Samples) -> Schema:
     return Schema(tuple(features))
 
 
-def _beyond_bounds(samples: Samples, bounds: Bounds) -> list[str]:
-    beyond = int((np.clip(samples.y, *bounds) != samples.y).sum())
-    remark = (
+def beyond_bounds(samples: Samples, bounds: Bounds) -> list[str]:
+    beyond = 0 if samples.classes else int((np.clip(samples.y, *bounds) != samples.y).sum())
+    note = (
         f"{samples.target} lies outside --bounds in {counted(beyond, 'training row')}. No "
         "prediction or interval can reach such values."
     )
-    return [remark] if beyond else []
+    return [note] if beyond else []

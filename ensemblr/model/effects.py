@@ -22,7 +22,7 @@ CURVE_ROWS = 100
 SCREENING_CELLS = 4_000_000
 
 # From rows to one column of predictions for each of the models that stand side by side.
-Predictor = Callable[[Floats], Floats]
+Predict = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Effects:
 class _Fitted(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A function, in the form that scikit-learn's tools accept."""
 
-    def __init__(self, function: Predictor) -> None:
+    def __init__(self, function: Predict) -> None:
         self.function = function
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -74,7 +74,7 @@ def some_rows(count: int, most: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).permutation(count)[:most])
 
 
-def influential(predict: Predictor, X: Floats, seed: int) -> Ints:
+def influential(predict: Predict, X: Floats, seed: int) -> Ints:
     """The columns worth shuffling: all, or on a wide table those that move predictions most."""
     width = X.shape[1]
     if width <= MOST_SHUFFLED:
@@ -91,7 +91,7 @@ def influential(predict: Predictor, X: Floats, seed: int) -> Ints:
 
 
 def shuffle_importance(
-    by_fold: Sequence[tuple[Predictor, Ints]],
+    by_fold: Sequence[tuple[Predict, Ints]],
     X: Floats,
     y: Floats,
     names: Mapping[int, str],
@@ -144,7 +144,7 @@ def shuffle_importance(
 
 
 def dependence(
-    predict: Predictor, schema: Schema, X: Floats, names: Sequence[str], seed: int
+    predict: Predict, schema: Schema, X: Floats, names: Sequence[str], seed: int
 ) -> list[Curve]:
     """Each model's mean prediction over rows of X, as one feature is set to a series of values."""
     from sklearn.inspection import partial_dependence

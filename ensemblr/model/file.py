@@ -4,6 +4,7 @@ A file that a release wrote must open in every later one. So add keys only with 
 raise FORMAT, with a migration and a test file, for any other change here or in a learner's arrays.
 """
 
+import importlib.metadata
 import io
 import json
 import zipfile
@@ -17,13 +18,15 @@ import numpy as np
 from ensemblr import __version__
 from ensemblr.arrays import Floats
 from ensemblr.data import Schema
+from ensemblr.data.derived import Inputs
 from ensemblr.display.data_formats import as_json
+from ensemblr.engine.fingerprint import library_versions
 from ensemblr.errors import InputError, cause, listed
-from ensemblr.evaluation.ensembles import Blend
-from ensemblr.model.bounds import read_bounds
+from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.model.effects import Curve, Effects, Importance
 from ensemblr.model.intervals import Calibration
 from ensemblr.model.members import (
+    SKOPS_ENTRY,
     Entries,
     pack_arrays,
     pack_member,
@@ -33,40 +36,82 @@ from ensemblr.model.members import (
     untrusted_types,
     within,
 )
-from ensemblr.model.model import Model, Provenance, predict_blend
+from ensemblr.model.model import Model
+from ensemblr.model.predictor import Predictor, Provenance, side_by_side
 from ensemblr.plugin.registry import Registry
+from ensemblr.task.bounds import read_bounds
+from ensemblr.task.classification import Classification
+from ensemblr.task.regression import Regression
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "ensemblr.json"
 MOST_BYTES = 8 * 2**30  # unpacked
 PROBES = 8
 
 
 def model_entries(model: Model, registry: Registry) -> Entries:
-    probes = _probes(model.schema)
-    arrays = {
-        "residuals": model.calibration.residuals,
-        "probes": probes,
-        "probe_predictions": predict_blend(model.blend, model.members, probes),
-    }
-    entries, members = pack_arrays("model", arrays), {}
-    for name, member in model.members.items():
-        members[name], own = pack_member(member, registry)
-        entries |= {f"members/{name}/{path}": content for path, content in own.items()}
+    """One target's predictor lies at the top of the archive. Several have a folder each."""
+    packed = [_packed(predictor, registry) for predictor in model.predictors.values()]
     manifest = {
         "format": FORMAT,
-        "name": model.name,
-        "target": model.target,
-        "schema": model.schema.to_dict(),
-        "blend": asdict(model.blend),
-        "members": members,
-        "calibration": {"units": model.calibration.units, "on_logs": model.calibration.on_logs},
-        "bounds": model.bounds,
         "missing_marks": model.missing_marks,
-        "provenance": asdict(model.provenance),
-        "effects": asdict(model.effects),
+        "versions": _versions(model),
     }
-    return {MANIFEST: as_json(manifest).encode()} | entries
+    manifest |= {"targets": [own for own, _ in packed]} if model.has_several else packed[0][0]
+    entries = {MANIFEST: as_json(manifest).encode()}
+    for (folder, _), (_, own) in zip(_parts(manifest), packed, strict=True):
+        entries |= {folder + path: content for path, content in own.items()}
+    return entries
+
+
+def _parts(manifest: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Each predictor's folder and description."""
+    if "targets" not in manifest:
+        return [("", manifest)]
+    return [(f"targets/{at}/", each) for at, each in enumerate(manifest["targets"])]
+
+
+def _packed(predictor: Predictor, registry: Registry) -> tuple[dict[str, Any], Entries]:
+    probes, calibration = _probes(predictor.schema), predictor.calibration
+    arrays = {"probes": probes, "probe_predictions": _probed(predictor, probes)}
+    arrays |= {"residuals": calibration.residuals} if calibration else {}
+    entries, members = pack_arrays("model", arrays), {}
+    for name, member in predictor.members.items():
+        members[name], own = pack_member(member, registry)
+        entries |= {f"members/{name}/{path}": content for path, content in own.items()}
+    described = {
+        "name": predictor.name,
+        "target": predictor.target,
+        "unit": predictor.unit,
+        "classes": getattr(predictor.task, "classes", ()),
+        "schema": predictor.schema.to_dict(),
+        "inputs": predictor.inputs.to_dict() if predictor.inputs.derived else None,
+        "blend": asdict(predictor.ensemble),
+        "members": members,
+        "calibration": calibration and {"units": calibration.units, "on_logs": calibration.on_logs},
+        "bounds": predictor.bounds,
+        "provenance": asdict(predictor.provenance),
+        "effects": asdict(predictor.effects),
+    }
+    return described, entries
+
+
+def _versions(model: Model) -> dict[str, str]:
+    """Of the libraries that the members' predictions depend on."""
+    owners = importlib.metadata.packages_distributions()
+    members = [each for own in model.predictors.values() for each in own.members.values()]
+    packages = {type(member.estimator).__module__.partition(".")[0] for member in members}
+    names = {name for package in packages for name in owners.get(package, ())}
+    return library_versions() | {name: importlib.metadata.version(name) for name in sorted(names)}
+
+
+def _changed_versions(manifest: dict[str, Any]) -> str:
+    installed = importlib.metadata.distributions
+    return listed(
+        f"{name} {saved} (installed now: {now})"
+        for name, saved in manifest.get("versions", {}).items()
+        if (now := next((each.version for each in installed(name=name)), "none")) != saved
+    )
 
 
 def zipped(entries: Entries) -> bytes:
@@ -77,10 +122,8 @@ def zipped(entries: Entries) -> bytes:
 
 
 def types_to_trust(entries: Entries) -> list[str]:
-    names = json.loads(entries[MANIFEST])["members"]
-    return sorted(
-        {t for name in names for t in untrusted_types(within(f"members/{name}", entries))}
-    )
+    stored = (content for name, content in entries.items() if name.endswith(SKOPS_ENTRY))
+    return sorted({name for content in stored for name in untrusted_types(content)})
 
 
 def is_model_file(path: Path) -> bool:
@@ -123,33 +166,70 @@ def model_from(entries: Entries, label: str, registry: Registry, trust: Collecti
             f"trust them and the file's author, add {trust_options(strangers)} "
             "(trust=[…] in Python)."
         )
-    arrays = unpack_arrays("model", entries)
-    members = {
-        name: unpack_member(name, described, within(f"members/{name}", entries), registry, trust)
-        for name, described in manifest["members"].items()
-    }
-    model = Model(
-        manifest["name"],
-        manifest["target"],
-        Schema.from_dict(manifest["schema"]),
-        members,
-        Blend(**_known(Blend, manifest["blend"])),
-        Calibration(arrays["residuals"], **_known(Calibration, manifest["calibration"])),
-        Provenance(**_known(Provenance, manifest["provenance"])),
-        read_bounds(manifest["bounds"]),
-        tuple(manifest.get("missing_marks", ())),
-        _effects(manifest.get("effects", {})),
+    try:
+        predictors = [
+            _unpacked(described, within(folder, entries), registry, trust)
+            for folder, described in _parts(manifest)
+        ]
+    except InputError:
+        raise
+    except Exception as error:
+        # Another version of a library can fail in any way, so it is the first thing to suspect.
+        if changed := _changed_versions(manifest):
+            raise InputError(
+                f"{label} does not work here as it did when it was saved, with {changed}. Install "
+                f"those versions, or fit again. ({cause(error)})"
+            ) from error
+        if isinstance(error, _ChangedError):
+            raise InputError(
+                f"{label} no longer predicts what it did when it was saved: the file was altered, "
+                "or a plugin or library behaves differently now. Fit it again."
+            ) from error
+        raise
+    marks = tuple(manifest.get("missing_marks", ()))
+    return Model(
+        {each.target: each for each in predictors}, marks, has_several="targets" in manifest
     )
-    _check_parts(model)
-    expected = arrays["probe_predictions"]
-    found = predict_blend(model.blend, members, arrays["probes"])
+
+
+class _ChangedError(ArithmeticError):
+    pass
+
+
+def _unpacked(
+    described: dict[str, Any], entries: Entries, registry: Registry, trust: Collection[str]
+) -> Predictor:
+    arrays, schema = unpack_arrays("model", entries), Schema.from_dict(described["schema"])
+    classes, calibration = tuple(described.get("classes", ())), described["calibration"]
+    task = Classification(classes) if classes else Regression()
+    members = {
+        name: unpack_member(name, each, within(f"members/{name}/", entries), task, registry, trust)
+        for name, each in described["members"].items()
+    }
+    predictor = Predictor(
+        described["name"],
+        described["target"],
+        task,
+        schema,
+        Inputs.from_dict(described.get("inputs"), schema),
+        members,
+        Ensemble(**_known(Ensemble, described["blend"])),
+        None if classes else Calibration(arrays["residuals"], **_known(Calibration, calibration)),
+        Provenance(**_known(Provenance, described["provenance"])),
+        read_bounds(described["bounds"]),
+        described.get("unit", ""),
+        _effects(described.get("effects", {})),
+    )
+    _check_parts(predictor)
+    expected, found = arrays["probe_predictions"], _probed(predictor, arrays["probes"])
     slack = 1e-5 * np.ptp(expected) + 1e-9 * np.abs(expected).max()
     if not np.abs(found - expected).max() <= slack:
-        raise InputError(
-            f"{label} no longer predicts what it did when it was saved: the file was altered, or a "
-            "plugin or library behaves differently now. Restore that version, or fit again."
-        )
-    return model
+        raise _ChangedError("its predictions have changed")
+    return predictor
+
+
+def _probed(predictor: Predictor, probes: Floats) -> Floats:
+    return side_by_side(predictor.ensemble, predictor.members, (), probes)[:, 0]
 
 
 def _known(record: Any, saved: dict[str, Any]) -> dict[str, Any]:
@@ -165,9 +245,9 @@ def _effects(saved: dict[str, Any]) -> Effects:
     )
 
 
-def _check_parts(model: Model) -> None:
+def _check_parts(model: Predictor) -> None:
     """What the probes do not reach. Damage must show on loading, not in the middle of some use."""
-    residuals, names = model.calibration.residuals, set(model.schema.names)
+    calibration, names = model.calibration, set(model.schema.names)
     importance, curves, width = model.effects.importance, model.effects.curves, len(model.compared)
     shapes = [(curve.means, len(curve.points)) for curve in curves]
     mentioned = {curve.feature for curve in curves}
@@ -175,8 +255,9 @@ def _check_parts(model: Model) -> None:
         shapes += [(table, len(importance.features)) for table in (importance.rise, importance.sd)]
         mentioned.update(importance.features)
     sound = {
-        "residuals": len(residuals) and (np.diff(residuals, prepend=0) >= 0).all(),
-        "calibration": model.calibration.units > 0,
+        "residuals": not calibration
+        or (len(calibration.residuals) and (np.diff(calibration.residuals, prepend=0) >= 0).all()),
+        "calibration": not calibration or calibration.units > 0,
         "provenance": model.description,
         "effects": mentioned <= names
         and all(np.array(table, float).shape == (rows, width) for table, rows in shapes),

@@ -1,76 +1,87 @@
 """Measures a new model's effects while its training rows are still at hand."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-from ensemblr.arrays import Ints
-from ensemblr.engine.engine import Engine
-from ensemblr.engine.preprocessing.pipeline import Pipeline
+from ensemblr.arrays import Floats, Ints
+from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.runner import Runner
-from ensemblr.engine.workbench import Workbench
-from ensemblr.errors import RunError
-from ensemblr.evaluation.outcome import Outcome
-from ensemblr.evaluation.resampling.splitter import Split
-from ensemblr.evaluation.run import categorical
+from ensemblr.engine.split import Split
+from ensemblr.engine.worker import on_one_thread
+from ensemblr.errors import RunError, cause
+from ensemblr.evaluation.choices import Choices
+from ensemblr.evaluation.ensembles import Ensemble
+from ensemblr.evaluation.run import Run
 from ensemblr.model.effects import (
     MOST_CURVES,
     Effects,
-    Predictor,
+    Predict,
     dependence,
     influential,
     shuffle_importance,
     some_rows,
 )
-from ensemblr.model.model import Model, side_by_side
+from ensemblr.model.predictor import Predictor, side_by_side
 
 MOST_HELD_OUT = 600  # rows; further folds are not refitted
 MOST_FOLDS = 50
 
+# Each outer fold's own settings and ensembles; empty where the run was not nested.
+ByFold = list[tuple[Choices, dict[str, Ensemble]]]
 
-def measure_effects(model: Model, outcome: Outcome, runner: Runner) -> Effects:
-    samples, seed = outcome.samples, outcome.protocol.seed
-    columns = influential(model.predict_each, samples.X, seed)
+
+def with_effects(
+    predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner
+) -> tuple[Predictor, list[str]]:
+    """The predictor with what `explain` shows, or a note on why not. It predicts either way."""
+    try:
+        effects = on_one_thread(partial(_measure, predictor, run, by_fold, runner))
+    except Exception as error:  # shuffled rows can upset a plugin's estimator in any way
+        note = f"Importance could not be measured, so `explain` will lack it ({cause(error)})."
+        return predictor, [note]
+    return replace(predictor, effects=effects), []
+
+
+def _measure(predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner) -> Effects:
+    samples, seed = run.samples, run.protocol.seed
+    columns = influential(predictor.predict_each, samples.X, seed)
     names = {int(at): samples.schema.names[at] for at in columns}
-    folds = list(_fold_models(model, outcome, runner))
+    folds = list(_fold_models(predictor, run, by_fold, runner))
     importance = shuffle_importance(folds, samples.X, samples.y, names, seed)
     leading = importance.features[:MOST_CURVES]
-    return Effects(
-        importance, dependence(model.predict_each, model.schema, samples.X, leading, seed)
-    )
+    curves = dependence(predictor.predict_each, predictor.schema, samples.X, leading, seed)
+    return Effects(importance, curves)
 
 
 def _fold_models(
-    model: Model, outcome: Outcome, runner: Runner
-) -> Iterator[tuple[Predictor, Ints]]:
+    predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner
+) -> Iterator[tuple[Predict, Ints]]:
     """The first repeat's models, fitted again, each with rows that it never saw.
 
     Under the nested protocol they have their fold's own settings and weights, so they are the very
     models behind the CV score.
     """
-    samples, protocol, cv = outcome.samples, outcome.protocol, outcome.cv
-    pipeline = Pipeline(
-        samples.X,
-        samples.y,
-        categorical(samples),
-        protocol.scaling,
-        trim_outliers=protocol.outliers == "iqr" and protocol.name == "nested",
-        log_target=protocol.log_target,
-    )
-    learners = {name: entrant.learner for name, entrant in outcome.entrants.items()}
-    engine = Engine(Workbench(pipeline, learners, protocol.seed), runner)
-    splits, room = cv.plan.repeats[0], MOST_HELD_OUT
+
+    def predict(ensemble: Ensemble, members: dict[str, FittedLearner], X: Floats) -> Floats:
+        raw = side_by_side(ensemble, members, predictor.compared[1:], X)
+        return predictor.task.confine(raw, predictor.bounds)
+
+    engine, seed = run.side_engine(runner), run.protocol.seed
+    splits, room = run.plan.repeats[0], MOST_HELD_OUT
     # From the last: in time order, those folds are trained most like the final model.
-    for at in some_rows(len(splits), MOST_FOLDS, protocol.seed)[::-1]:
-        train, test = splits[at]
-        choices = cv.inner[at] if cv.inner else cv.final
-        blends = outcome.stack.fold_blends[at] if cv.inner else {}
-        blend = blends.get(model.name, model.blend)
-        wanted = {name: choices.candidates[name] for name in [*model.members, *blend.used]}
-        fits = engine.fit(wanted, Split(train, test[:0]))
+    for at in some_rows(len(splits), MOST_FOLDS, seed)[::-1]:
+        settings = {name: member.settings for name, member in predictor.members.items()}
+        ensemble, test = predictor.ensemble, splits[at].test
+        if by_fold:
+            choices, ensembles = by_fold[at]
+            ensemble = ensembles.get(predictor.name, ensemble)
+            settings = {name: choices.candidates[name] for name in [*settings, *ensemble.used]}
+        fits = engine.fit(settings, Split(splits[at].train, test[:0]))
         for name, reason in engine.failed.items():
             raise RunError(f"{name} failed: {reason}")
         members = {name: member for name, (member, _) in fits.items()}
-        rows = test[some_rows(len(test), MOST_HELD_OUT, protocol.seed)]
-        yield partial(side_by_side, blend, members, model.compared[1:], model.bounds), rows
+        rows = test[some_rows(len(test), MOST_HELD_OUT, seed)]
+        yield partial(predict, ensemble, members), rows
         if (room := room - len(rows)) <= 0:
             return

@@ -4,37 +4,43 @@ A registered learner whose estimator has `to_arrays` and `from_arrays` stores pl
 other goes through skops, which builds only the types that it or the user trusts.
 """
 
+import copy
 import io
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from ensemblr.display.data_formats import plain
 from ensemblr.display.phrases import option
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.preprocessing.encoding import Encoder
-from ensemblr.engine.preprocessing.pipeline import Preprocessor
+from ensemblr.engine.preprocessing.level_effects import LevelEffects
+from ensemblr.engine.preprocessing.limits import Limits
+from ensemblr.engine.preprocessing.preprocessor import Preprocessor
 from ensemblr.engine.preprocessing.scaling import Scaler
 from ensemblr.errors import InputError, cause
 from ensemblr.plugin.registry import Registry
+from ensemblr.task.classification import ClassCoding
+from ensemblr.task.regression import NumberCoding
+from ensemblr.task.task import TargetCoding, Task
 
 Entries = dict[str, bytes]
 SKOPS_ENTRY = "estimator.skops"
+_STEPS = {"encoder": Encoder, "limits": Limits, "effects": LevelEffects, "scaler": Scaler}
 
 
 def pack_member(member: FittedLearner, registry: Registry) -> tuple[dict[str, Any], Entries]:
     """Its description in the manifest, and its entries."""
-    estimator, preprocessor = member.estimator, member.preprocessor
-    described = {"settings": plain(member.settings), "log_target": member.log_target}
-    entries = pack_arrays("encoder", asdict(preprocessor.encoder))
-    if preprocessor.scaler:
-        entries |= pack_arrays("scaler", asdict(preprocessor.scaler))
-    same_type = (
-        n for n, each in registry.learners.items() if type(each.estimator) is type(estimator)
-    )
+    estimator, described = member.estimator, {"settings": plain(member.settings)}
+    coding = asdict(member.coding)  # type: ignore[call-overload]
+    described |= {"log_target": coding.pop("log", False), "coding": coding}
+    entries: Entries = {}
+    for folder in _STEPS:
+        if step := getattr(member.preprocessor, folder):
+            entries |= pack_arrays(folder, asdict(step))
+    same_type = (e.name for e in registry.all_learners if type(e.estimator) is type(estimator))
     if hasattr(estimator, "to_arrays") and (learner := next(same_type, None)):
         described |= {"learner": learner, "parameters": plain(estimator.get_params())}
         return described, entries | pack_arrays("estimator", estimator.to_arrays())
@@ -49,38 +55,41 @@ def pack_member(member: FittedLearner, registry: Registry) -> tuple[dict[str, An
         ) from error
 
 
-def untrusted_types(entries: Entries) -> list[str]:
-    """The types in a member that skops builds only if the user says so."""
-    if SKOPS_ENTRY not in entries:
-        return []
+def untrusted_types(content: bytes) -> list[str]:
+    """The types in a stored estimator that skops builds only if the user says so."""
     import skops.io
 
-    return list(skops.io.get_untrusted_types(data=entries[SKOPS_ENTRY]))
+    return list(skops.io.get_untrusted_types(data=content))
 
 
 def unpack_member(
     name: str,
     described: Mapping[str, Any],
     entries: Entries,
+    task: Task,
     registry: Registry,
     trust: Collection[str],
 ) -> FittedLearner:
-    encoder = Encoder(**unpack_arrays("encoder", entries))
-    scaling = unpack_arrays("scaler", entries)
+    stored = {folder: unpack_arrays(folder, entries) for folder in _STEPS}
+    steps = {folder: _STEPS[folder](**arrays) for folder, arrays in stored.items() if arrays}
+    preprocessor, learners = Preprocessor(**steps), registry.learners(task.name)
     if SKOPS_ENTRY in entries:
         estimator = _from_skops(name, entries[SKOPS_ENTRY], trust)
-    elif described["learner"] in registry.learners:
-        blank = clone(registry.learners[described["learner"]].estimator)
-        arrays = unpack_arrays("estimator", entries)
-        estimator = blank.set_params(**described["parameters"]).from_arrays(
-            arrays, len(encoder.sources)
-        )
+    elif described["learner"] in learners:
+        blank = copy.deepcopy(learners[described["learner"]].estimator)
+        arrays, columns = unpack_arrays("estimator", entries), len(preprocessor.sources)
+        estimator = blank.set_params(**described["parameters"]).from_arrays(arrays, columns)
     else:
         raise _missing_plugin(name, f"the learner '{described['learner']}' is not installed")
-    preprocessor = Preprocessor(encoder, Scaler(**scaling) if scaling else None)
-    return FittedLearner(
-        name, described["settings"], estimator, preprocessor, described["log_target"]
-    )
+    return FittedLearner(name, described["settings"], estimator, preprocessor, _coding(described))
+
+
+def _coding(described: Mapping[str, Any]) -> TargetCoding:
+    saved = described.get("coding", {})
+    if "present" in saved:
+        return ClassCoding(tuple(saved["present"]), saved["count"])
+    ends = {end: value for end, value in saved.items() if value is not None}  # JSON has no inf
+    return NumberCoding(described["log_target"], **ends)
 
 
 def trust_options(types: Collection[str]) -> str:
@@ -98,12 +107,11 @@ def pack_arrays(folder: str, arrays: Mapping[str, Any]) -> Entries:
 def unpack_arrays(folder: str, entries: Entries) -> dict[str, Any]:
     return {
         name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-        for name, content in within(folder, entries).items()
+        for name, content in within(f"{folder}/", entries).items()
     }
 
 
-def within(folder: str, entries: Entries) -> Entries:
-    prefix = f"{folder}/"
+def within(prefix: str, entries: Entries) -> Entries:
     return {k.removeprefix(prefix): v for k, v in entries.items() if k.startswith(prefix)}
 
 

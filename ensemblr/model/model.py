@@ -1,7 +1,9 @@
-"""A model as `fit` makes it and `load` returns it."""
+"""A model as `fit` makes it, `load` returns it and the scikit-learn estimators hold it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,105 +11,127 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Floats
-from ensemblr.data import ReadOptions, Schema, Table, read_table
-from ensemblr.data.options import as_strings
-from ensemblr.display.document import number
-from ensemblr.engine.fitted import FittedLearner
-from ensemblr.errors import InputError, RunError, cause
-from ensemblr.evaluation.ensembles import Blend
-from ensemblr.model.bounds import UNBOUNDED, Bounds, GivenBounds, read_bounds
-from ensemblr.model.effects import Effects
-from ensemblr.model.intervals import Calibration
+from ensemblr.data import Encoded, Feature, Schema, Table
+from ensemblr.data.cells.column import Bools
+from ensemblr.data.names import NameIndex
+from ensemblr.data.schema import UNSEEN
+from ensemblr.errors import InputError, unknown
+from ensemblr.model.predictor import FAR_OUTSIDE, Predictor
+from ensemblr.options.declaring import as_strings
+from ensemblr.options.groups import GivenBounds, ReadOptions
+from ensemblr.task.bounds import bounds_by_target, read_bounds
 
 NewRows: TypeAlias = pd.DataFrame | Table | str | Path | dict[str, Any]
-OUTPUT_COLUMNS = ("prediction", "lower", "upper", "note")
-BLOCK_CELLS = 200_000  # rows are predicted a block at a time, which stays in the processor's cache
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """Where a model came from, and how well it did. `dataset` says so if it is simulated."""
-
-    dataset: str
-    simulated: bool
-    rows: int
-    protocol: str
-    design: str
-    applies_to: str
-    cv: dict[str, float | None]
-    version: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`members` are those with weight. New rows are a DataFrame, a file or one sample's dict."""
+    """A predictor for each target. New rows are a DataFrame, a file or one sample's dict, whose
+    columns are matched by name. With several targets, `model["yield"]` is the model of one."""
 
-    name: str
-    target: str
-    schema: Schema
-    members: dict[str, FittedLearner]
-    blend: Blend
-    calibration: Calibration
-    provenance: Provenance
-    bounds: Bounds = UNBOUNDED
+    predictors: dict[str, Predictor]
     missing_marks: tuple[str, ...] = ()  # --na at fitting, which holds for new rows too
-    effects: Effects = field(default_factory=Effects)
-    remarks: list[str] = field(default_factory=list)  # from fitting; they are not saved
+    notes: list[str] = field(default_factory=list)  # from fitting; they are not saved
+    has_several: bool = False  # it was asked for several targets, so its outputs name theirs
 
     def __repr__(self) -> str:
         return f"<Model: {self.description}>"
 
+    def __getitem__(self, target: str) -> "Model":
+        if not (found := NameIndex(self.predictors).matches(str(target))):
+            raise unknown("target", target, self.predictors)
+        return Model({found[0]: self.predictors[found[0]]}, self.missing_marks)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.predictors)
+
+    @property
+    def predictor(self) -> Predictor:
+        """That of the only target."""
+        first, *others = self.predictors
+        if others:
+            raise InputError(f"This model has several targets. Pick one, as in model[{first!r}].")
+        return self.predictors[first]
+
     @property
     def description(self) -> str:
-        """The model's origin and its error, and what that error applies to."""
-        facts = self.provenance
-        rmse, r2 = (np.nan if (value := facts.cv[n]) is None else value for n in ("rmse", "r2"))
-        kind = "nested" if facts.protocol == "nested" else "the paper protocol's optimistic"
-        return (
-            f"{self.name} predicts {self.target}, fitted on {facts.rows:,} rows of "
-            f"{facts.dataset}. CV RMSE {number(rmse)} and R² {number(r2, '.3f')} ({kind} "
-            f"{facts.design}). The error and the intervals apply to {facts.applies_to}."
-        )
+        """The model's origin and its error, what that error applies to, and any caveats."""
+        return " ".join(each.description for each in self.predictors.values())
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The columns that new rows must supply, with their ranges over all the targets' rows."""
+        features: dict[str, Feature] = {}
+        for predictor in self.predictors.values():
+            for each in predictor.inputs.schema.features:
+                features[each.name] = _widened(features.get(each.name, each), each)
+        return Schema(tuple(features.values()))
+
+    def predict(self, rows: NewRows) -> Any:
+        """One number or class for each row; with several targets, rows × targets."""
+        found = [
+            each.task.columns("prediction", predicted)["prediction"]
+            for each, predicted in self._predictions(rows)
+        ]
+        return np.column_stack(found) if self.has_several else found[0]
+
+    def predict_proba(self, rows: NewRows) -> Floats:
+        """Rows × classes, in the order of `classes`."""
+        if not self.classes:
+            raise InputError("The model predicts numbers, not classes. See predict_interval.")
+        return self._predictions(rows)[0][1]
 
     @property
-    def compared(self) -> list[str]:
-        """The model's name, then its members' if it is an ensemble."""
-        return list(dict.fromkeys([self.name, *self.members]))
-
-    def predict(self, rows: NewRows) -> Floats:
-        """One prediction per row. Columns are matched by name."""
-        return np.clip(self._unbounded(self.schema.encode(self.read(rows)).X), *self.bounds)
+    def classes(self) -> tuple[str, ...]:
+        return tuple(getattr(next(iter(self.predictors.values())).task, "classes", ()))
 
     def predict_interval(self, rows: NewRows, level: float = 0.9) -> Floats:
-        """Rows × (lower, upper). New observations fall inside at about the rate `level`."""
-        self.calibration.require(level)
-        return np.clip(self.calibration.interval(self.predict(rows), level), *self.bounds)
+        """Rows × (lower, upper); with several targets, rows × targets × (lower, upper). New
+        observations fall inside at about the rate `level`."""
+        found = []
+        for predictor, X, encoded in self._encoded(self.read(rows)):
+            predictor.require_interval(level)
+            interval = predictor.answer(X, level, predictor.bounds).interval
+            found.append(_blanked(np.asarray(interval), encoded.empty))
+        return np.stack(found, axis=1) if self.has_several else found[0]
 
     def predict_table(
         self, rows: NewRows, level: float = 0.9, bounds: GivenBounds = None
     ) -> pd.DataFrame:
-        """The input's columns and index, then prediction, lower, upper and note."""
-        shortfall, limits = self.calibration.shortfall(level), read_bounds(bounds, self.bounds)
+        """The input's columns and index, then those of `answers`."""
         table = self.read(rows)
-        encoded = self.schema.encode(table)
-        raw = self._unbounded(encoded.X)
-        predictions = np.clip(raw, *limits)
-        lower, upper = np.clip(self.calibration.interval(predictions, level), *limits).T
-        notes = np.array(encoded.notes, dtype=object)
-        _add(notes, "no prediction: a value is too large to compute with", np.isnan(raw))
-        _add(notes, "prediction moved to the bound", (raw < limits[0]) | (raw > limits[1]))
-        if shortfall:
-            _add(notes, shortfall)
-        if self.provenance.simulated:  # a saved table has no other place to say so
-            _add(notes, "the model was fitted on a simulated stand-in")
-        given = table.original.rename(columns=lambda name: _apart(name, table))
-        found = given.assign(prediction=predictions, lower=lower, upper=upper, note=notes)
+        answers = self.answers(table, level, bounds)
+        given = table.original.rename(columns=lambda name: _apart(name, answers, table))
+        found = given.assign(**answers)
         found.attrs = {"model": self.description, "level": level}
         return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
 
-    def predict_each(self, X: Floats) -> Floats:
-        """One column for each of `compared`, from rows that `schema.encode` made."""
-        return side_by_side(self.blend, self.members, self.compared[1:], self.bounds, X)
+    def answers(self, table: Table, level: float, bounds: GivenBounds = None) -> dict[str, Any]:
+        """The columns prediction, lower, upper and note. Classes have p_<class> for the interval,
+        and with several targets each name but the note's ends in its target."""
+        given, each_target = bounds_by_target(bounds, list(self.predictors)), self._encoded(table)
+        whole = self.schema.encode(table) if self.has_several else each_target[0][2]
+        notes = np.array(whole.notes, dtype=object)
+        columns: dict[str, Any] = {}
+        for predictor, X, encoded in each_target:
+            target = predictor.target
+            answer = predictor.answer(X, level, read_bounds(given[target], predictor.bounds))
+            answer = answer._replace(
+                predicted=_blanked(answer.predicted, encoded.empty),
+                interval=None
+                if answer.interval is None
+                else _blanked(answer.interval, encoded.empty),
+            )
+            ending, prefix = (f"_{target}", f"{target}: ") if self.has_several else ("", "")
+            columns |= {name + ending: values for name, values in predictor.columns(answer)}
+            if self.has_several:
+                own = _outside(predictor.inputs.schema, encoded.X) & ~_outside(self.schema, whole.X)
+                answer.notes["outside the range of the training rows that have this target"] = own
+            for note, rows in answer.notes.items():
+                _add(notes, prefix + note, rows & ~encoded.empty)
+        if any(each.provenance.simulated for each in self.predictors.values()):
+            _add(notes, "the model was fitted on a simulated stand-in")  # a file has no other place
+        return columns | {"note": notes}
 
     def read(
         self, rows: NewRows | bytes, options: ReadOptions | None = None, name: str | None = None
@@ -126,42 +150,47 @@ class Model:
             )
         options = options or ReadOptions()
         marks = [*self.missing_marks, *as_strings(options.na)]
-        return read_table(rows, replace(options, na=marks), name=name)
+        return self.schema.read(rows, replace(options, na=marks), name)
 
-    def _unbounded(self, X: Floats) -> Floats:
-        try:
-            with np.errstate(all="ignore"):
-                raw = predict_blend(self.blend, self.members, X)
-        except Exception as error:  # a plugin's estimator may raise anything
-            raise RunError(f"{self.name} could not predict these rows ({cause(error)}).") from error
-        return np.where(np.isfinite(raw), raw, np.nan)
+    def _encoded(self, table: Table) -> list[tuple[Predictor, Floats, Encoded]]:
+        """For each predictor, its features and the inputs that they came from."""
+        encode = cache(lambda schema: schema.encode(table))  # targets mostly share theirs
+        found = [(each, encode(each.inputs.schema)) for each in self.predictors.values()]
+        return [(each, each.inputs.expand(encoded.X), encoded) for each, encoded in found]
 
-
-def predict_blend(blend: Blend, members: Mapping[str, FittedLearner], X: Floats) -> Floats:
-    return side_by_side(blend, members, (), UNBOUNDED, X)[:, 0]
-
-
-def side_by_side(
-    blend: Blend,
-    members: Mapping[str, FittedLearner],
-    shown: Sequence[str],
-    bounds: Bounds,
-    X: Floats,
-) -> Floats:
-    """The blend's predictions as the first column, then those of the members in `shown`."""
-
-    def columns(block: Floats) -> Floats:
-        own = {name: member.predict(block) for name, member in members.items()}
-        return np.column_stack([blend.combine(own), *(own[name] for name in shown)])
-
-    return np.clip(_in_blocks(columns, X, 1 + len(shown)), *bounds)
+    def _predictions(self, rows: NewRows) -> list[tuple[Predictor, Floats]]:
+        return [
+            (predictor, _blanked(predict_or_warn(predictor, X), encoded.empty))
+            for predictor, X, encoded in self._encoded(self.read(rows))
+        ]
 
 
-def _in_blocks(function: Callable[[Floats], Floats], X: Floats, outputs: int) -> Floats:
-    size, found = max(256, BLOCK_CELLS // X.shape[1]), np.empty((len(X), outputs))
-    for first in range(0, len(X), size):
-        found[first : first + size] = function(X[first : first + size])
-    return found
+def predict_or_warn(predictor: Predictor, X: Floats) -> Floats:
+    """An array has no place for a note, so the one that matters most becomes a warning."""
+    if predictor.far_outside(X).any():
+        message = f"Some rows are {FAR_OUTSIDE}. predict_table says which."
+        warnings.warn(message, UserWarning, stacklevel=2)
+    return predictor.predict(X)
+
+
+def _widened(feature: Feature, other: Feature) -> Feature:
+    ends = [end for each in (feature, other) for end in (each.low, each.high) if end is not None]
+    levels = tuple(dict.fromkeys(feature.levels + other.levels))
+    return replace(
+        feature, levels=levels, low=min(ends, default=None), high=max(ends, default=None)
+    )
+
+
+def _outside(schema: Schema, X: Floats) -> Bools:
+    low, high = np.array([(each.low, each.high) for each in schema.features], np.float64).T
+    unseen = (X == UNSEEN) & np.array([each.kind == "category" for each in schema.features])
+    return np.asarray(((low > X) | (high < X) | unseen).any(axis=1))
+
+
+def _blanked(values: Floats, empty: Bools) -> Floats:
+    """A row with no value in it gets no number."""
+    values[empty] = np.nan
+    return values
 
 
 def _add(notes: np.ndarray[Any, Any], note: str, rows: Any = slice(None)) -> None:
@@ -171,9 +200,9 @@ def _add(notes: np.ndarray[Any, Any], note: str, rows: Any = slice(None)) -> Non
     notes[rows] = np.array(longer, dtype=object)[positions]
 
 
-def _apart(name: str, table: Table) -> str:
+def _apart(name: str, ours: dict[str, Any], table: Table) -> str:
     """An input column's name, changed if it is one of ours."""
-    if name in OUTPUT_COLUMNS:
+    if name in ours:
         while name in table.columns:
             name += " (input)"
     return name

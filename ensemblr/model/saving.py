@@ -1,6 +1,5 @@
 """Saves a model, and says what was saved."""
 
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -20,10 +19,12 @@ from ensemblr.display.document import (
 )
 from ensemblr.display.presentable import Presentable
 from ensemblr.errors import InputError, cause, listed
-from ensemblr.files import write_atomically
+from ensemblr.files import check_writable, write_atomically
 from ensemblr.model.file import is_model_file, model_entries, model_from, types_to_trust, zipped
 from ensemblr.model.members import SKOPS_ENTRY, trust_options
 from ensemblr.model.model import Model
+from ensemblr.model.predictor import Predictor
+from ensemblr.plugin.learner import TRAINING_ROWS
 from ensemblr.plugin.registry import Registry
 
 
@@ -38,7 +39,7 @@ class SavedModel(Presentable):
     trust: list[str]
 
     def notices(self) -> list[str]:
-        return [*self.model.remarks, *self.file_notices()]
+        return [*self.model.notes, *self.file_notices()]
 
     def file_notices(self) -> list[str]:
         notices = []
@@ -51,47 +52,62 @@ class SavedModel(Presentable):
             )
         if self.trust:
             notices.append(f"Opening the file needs {trust_options(self.trust)}")
-        if shortfall := self.model.calibration.shortfall(0.9):
-            notices.append(f"There will be {shortfall}.")
+        for each in self.model.predictors.values():
+            if shortfall := each.calibration and each.calibration.shortfall(0.9):
+                notices.append(f"For {each.target} there will be {shortfall}.")
         return notices
 
     def document(self) -> Document:
-        table, notices = self.to_frame(), self.notices()
-        columns = [
-            Column("member", list(table["member"])),
-            Column.of_numbers("weight", table["weight"], style=".2f"),
-            Column("settings", list(table["settings"])),
-        ]
-        blocks: list[Block] = [Paragraph(self.model.description), Grid(columns)]
-        blocks += [Heading("Notes"), Bullets(notices)] if notices else []
-        return Document(f"Saved {self.model.name} to {self.path}", blocks)
+        blocks: list[Block] = []
+        for predictor in self.model.predictors.values():
+            table = _members(predictor)
+            columns = [
+                Column("member", list(table["member"])),
+                Column.of_numbers("weight", table["weight"], style=".2f"),
+                Column("settings", list(table["settings"])),
+            ]
+            blocks += [Paragraph(predictor.description), Grid(columns)]
+        blocks += [Heading("Notes"), Bullets(notices)] if (notices := self.notices()) else []
+        name = "the model" if self.model.has_several else self.model.predictor.name
+        return Document(f"Saved {name} to {self.path}", blocks)
 
     def to_frame(self) -> pd.DataFrame:
-        model = self.model
-        rows = [
-            (n, model.blend.weights[n], settings_text(m.settings)) for n, m in model.members.items()
+        tables = [
+            _members(each).assign(**{"target": target} if self.model.has_several else {})
+            for target, each in self.model.predictors.items()
         ]
-        table = pd.DataFrame(rows, columns=["member", "weight", "settings"])
-        return table.assign(
-            dataset=model.provenance.dataset, applies_to=model.provenance.applies_to
-        )
+        return pd.concat(tables, ignore_index=True)
 
     def to_dict(self) -> dict[str, Any]:
         model = self.model
-        head = {"path": self.path, "name": model.name, "target": model.target}
-        tail = {"features": model.schema.names, "trust": self.trust, "notes": self.notices()}
-        return dict(plain(head | asdict(model.provenance) | asdict(model.blend) | tail))
+        described = {
+            target: {"name": each.name, "target": target, "task": each.task.name}
+            | asdict(each.provenance)
+            | asdict(each.ensemble)
+            | {"features": each.schema.names}
+            | ({"classes": model.classes} if model.classes else {})
+            for target, each in model.predictors.items()
+        }
+        body = {"targets": described} if model.has_several else described[model.predictor.target]
+        return dict(
+            plain({"path": self.path} | body | {"trust": self.trust, "notes": self.notices()})
+        )
+
+
+def _members(predictor: Predictor) -> pd.DataFrame:
+    weights, facts = predictor.ensemble.weights, predictor.provenance
+    rows = [(n, weights[n], settings_text(m.settings)) for n, m in predictor.members.items()]
+    table = pd.DataFrame(rows, columns=["member", "weight", "settings"])
+    return table.assign(dataset=facts.dataset, applies_to=facts.applies_to)
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
     """An older model may be replaced; any other file only if the user says so."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'model.ensemblr'}.")
+    check_writable(path)
     if path.exists() and path.stat().st_size and not (overwrite or is_model_file(path)):
         raise InputError(f"{path} exists and is not a model. Choose another name, or --overwrite.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"Cannot write {path}: {folder} is not a folder that you can write in.")
 
 
 def save_model(model: Model, path: Path, registry: Registry) -> SavedModel:
@@ -107,7 +123,8 @@ def save_model(model: Model, path: Path, registry: Registry) -> SavedModel:
     write_atomically(path, zipped(entries))
 
     def members_with(entry: str) -> list[str]:
-        return [name for name in model.members if f"members/{name}/{entry}" in entries]
+        names = dict.fromkeys(name for each in model.predictors.values() for name in each.members)
+        return [n for n in names if any(path.endswith(f"members/{n}/{entry}") for path in entries)]
 
-    holding = members_with("estimator/training_rows.npy")
+    holding = members_with(f"estimator/{TRAINING_ROWS}.npy")
     return SavedModel(model, path, holding, members_with(SKOPS_ENTRY), trust)

@@ -1,47 +1,46 @@
 """What every learner must do. Each check returns what went wrong, or None."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Any
 
 import cloudpickle
 import joblib
 import numpy as np
-import pandas as pd
 
-from ensemblr.api.using import fit, load, save
-from ensemblr.arrays import Floats
-from ensemblr.engine.preprocessing.pipeline import Pipeline
+from ensemblr.arrays import Floats, Ints
 from ensemblr.plugin.learner import Job, Learner
-from ensemblr.plugin.plain_loop import fit_candidate, plain_loop, predict_with, require_finite
-from ensemblr.plugin.registry import PluginFiles
+from ensemblr.plugin.plain_loop import plain_loop, require_finite
 from ensemblr.plugin.space import Candidate
 
 ROWS, FEATURES, FOLDS = 60, 4, 3
 
 
-def simulated_table() -> tuple[Floats, Floats]:
-    rng = np.random.default_rng(0)
-    X = rng.uniform(1, 5, (ROWS, FEATURES))
-    return X, 20 + 3 * X[:, 0] + np.sin(2 * X[:, 1]) + rng.normal(0, 0.5, ROWS)
-
-
 @dataclass(frozen=True)
 class Subject:
-    """A learner under check, a few of its candidates, and the plugin files that it came from."""
+    """A learner under check, and a few of its candidates.
+
+    `preprocess` takes training rows and new rows to the learner's columns. `save_and_load` takes X
+    and y, and returns a model's predictions before and after a trip through its file.
+    """
 
     learner: Learner
     candidates: Sequence[Candidate]
-    plugin: PluginFiles = None
+    preprocess: Callable[[Floats, Floats], tuple[Floats, Floats]]
+    save_and_load: Callable[[Floats, Floats], tuple[Floats, Floats]]
+
+    def simulated_table(self) -> tuple[Floats, Any]:
+        """With three classes for a classifier."""
+        rng = np.random.default_rng(0)
+        X = rng.uniform(1, 5, (ROWS, FEATURES))
+        y = 20 + 3 * X[:, 0] + np.sin(2 * X[:, 1]) + rng.normal(0, 0.5, ROWS)
+        return X, y.argsort().argsort() * 3 // ROWS if self.learner.task == "classification" else y
 
     def jobs(self, X: Floats, y: Floats) -> list[Job]:
         """Folds of one table: each job's held-out rows are training rows of the others."""
-        pipeline, rows = Pipeline(X, y, (False,) * X.shape[1]), np.arange(len(y))
         jobs = []
-        for fold in range(FOLDS):
-            train, new = rows[rows % FOLDS != fold], rows[fold::FOLDS]
-            X_train, X_new = pipeline.features(train, new, self.learner.scaling)
+        for fold, (train, new) in enumerate(_folds(len(y))):
+            X_train, X_new = self.preprocess(X[train], X[new])
             jobs.append(Job(X_train, y[train], X_new, seed=fold))
         return jobs
 
@@ -54,7 +53,7 @@ class Subject:
 
 
 def is_repeatable(subject: Subject) -> str | None:
-    jobs = subject.jobs(*simulated_table())[:1]
+    jobs = subject.jobs(*subject.simulated_table())[:1]
     for predict in (subject.plainly, subject.fast):
         require_finite(first := predict(jobs))
         if not np.array_equal(first, predict(jobs)):
@@ -66,7 +65,7 @@ def is_repeatable(subject: Subject) -> str | None:
 
 
 def copes_with_constant_columns(subject: Subject) -> str | None:
-    X, y = simulated_table()
+    X, y = subject.simulated_table()
     X[:, 2], X[:, 3] = 4.0, np.arange(ROWS) == 0  # the second is constant once row 0 is held out
     jobs = subject.jobs(X, y)
     if np.isfinite(subject.plainly(jobs)).all() and np.isfinite(subject.fast(jobs)).all():
@@ -75,11 +74,11 @@ def copes_with_constant_columns(subject: Subject) -> str | None:
 
 
 def copes_with_single_rows(subject: Subject) -> str | None:
-    job = subject.jobs(*simulated_table())[0]
-    model = fit_candidate(subject.learner.estimator, subject.candidates[0], job)
-    alone = np.concatenate([predict_with(model, row[None]) for row in job.X_new])
+    job = subject.jobs(*subject.simulated_table())[0]
+    one_by_one = [replace(job, X_new=row[None]) for row in job.X_new[:3]]
+    alone = replace(subject, candidates=subject.candidates[:1]).plainly
     first = subject.fast([replace(job, X_new=job.X_new[:1])])
-    if _same(alone, predict_with(model, job.X_new)) and _same(first, subject.fast([job])[:, :1]):
+    if _same(alone(one_by_one), alone([job])[:, :3]) and _same(first, subject.fast([job])[:, :1]):
         return None
     return (
         "A row alone is predicted otherwise than among others. Does predict use their statistics?"
@@ -87,24 +86,17 @@ def copes_with_single_rows(subject: Subject) -> str | None:
 
 
 def survives_saving(subject: Subject) -> str | None:
-    X, y = simulated_table()
-    table = pd.DataFrame(X).add_prefix("x").assign(y=y)
-    space = {name: [value] for name, value in subject.candidates[0].items()}
-    learner = replace(subject.learner, space=space, search=None, fast_path=None)
     cloudpickle.loads(cloudpickle.dumps(subject.learner))  # as on its way to a worker
-    model = fit(
-        table, "y", learners=[learner], folds=FOLDS, repeats=1, jobs=1, plugin=subject.plugin
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        saved = save(model, Path(folder, "model.ensemblr"), plugin=subject.plugin)
-        loaded = load(saved.path, trust=saved.trust, plugin=subject.plugin)
-    if _same(loaded.predict(table), model.predict(table)):
+    if _same(*subject.save_and_load(*subject.simulated_table())):
         return None
     return "It predicts otherwise after saving and loading."
 
 
 def fast_path_equals_the_plain_loop(subject: Subject) -> str | None:
-    jobs, untouched = subject.jobs(*simulated_table()), subject.jobs(*simulated_table())
+    jobs, untouched = (
+        subject.jobs(*subject.simulated_table()),
+        subject.jobs(*subject.simulated_table()),
+    )
     fast, plain = subject.fast(jobs), subject.plainly(untouched)
     if joblib.hash(jobs) != joblib.hash(untouched):
         return "It writes on its jobs' arrays, which other learners share. Copy them first."
@@ -117,10 +109,12 @@ def fast_path_equals_the_plain_loop(subject: Subject) -> str | None:
 
 
 def fast_path_ignores_held_out_targets(subject: Subject) -> str | None:
-    X, y = simulated_table()
+    X, y = subject.simulated_table()
     before = subject.fast(subject.jobs(X, y))
     for fold, held_out in enumerate(np.split(before, FOLDS, axis=1)):
-        changed = np.where(np.arange(ROWS) % FOLDS == fold, 3 * y[::-1], y)
+        changed = np.where(
+            np.arange(ROWS) % FOLDS == fold, y[::-1] * (3 if y.dtype == float else 1), y
+        )
         after = np.split(subject.fast(subject.jobs(X, changed)), FOLDS, axis=1)[fold]
         if not np.array_equal(held_out, after):
             return (
@@ -128,6 +122,48 @@ def fast_path_ignores_held_out_targets(subject: Subject) -> str | None:
                 "on. Each job may use its own `y` only."
             )
     return None
+
+
+def inner_cv_predicts_new_rows_as_the_plain_loop(subject: Subject) -> str | None:
+    job, untouched = (subject.jobs(*subject.simulated_table())[0] for _ in range(2))
+    new, inner = _inner_cv(subject, job)
+    if joblib.hash(job) != joblib.hash(untouched):
+        return "It writes on its job's arrays, which other learners share. Copy them first."
+    if not _same(np.asarray(new), plain := subject.plainly([job])):
+        return "Its first array must be what the plain loop predicts for `job.X_new`."
+    shapes = [(len(plain), len(test), *plain.shape[2:]) for _, test in _folds(len(job.y))]
+    if [np.shape(table) for table in inner] != shapes:
+        return "It must return one candidates × test rows array for each split."
+    require_finite(np.hstack(inner))
+    return None
+
+
+def inner_cv_holds_its_test_rows_out(subject: Subject) -> str | None:
+    """Shared hyperparameters may flatter a little, but must not find skill in pure noise."""
+    X, y = subject.simulated_table()
+    job = subject.jobs(X, np.random.default_rng(0).permutation(y))[0]
+    folds = _folds(len(job.y))
+    refitted = subject.plainly([Job(job.X[a], job.y[a], job.X[b], job.seed) for a, b in folds])
+    y = job.y[np.concatenate([test for _, test in folds])]
+    truth = np.eye(refitted.shape[2])[y.astype(int)] if refitted.ndim == 3 else y
+    shared = np.hstack(_inner_cv(subject, job)[1])
+    if np.mean((shared - truth) ** 2) < 0.5 * np.mean((refitted - truth) ** 2):
+        return (
+            "On pure noise it does far better than refitting, so it trains on the rows that it "
+            "predicts. Each split may share hyperparameters, but not its test rows' targets."
+        )
+    return None
+
+
+def _inner_cv(subject: Subject, job: Job) -> tuple[Floats, Sequence[Floats]]:
+    learner = subject.learner
+    assert learner.inner_cv
+    return learner.inner_cv(learner.estimator, subject.candidates, job, _folds(len(job.y)))
+
+
+def _folds(count: int) -> list[tuple[Ints, Ints]]:
+    rows = np.arange(count)
+    return [(rows[rows % FOLDS != fold], rows[fold::FOLDS]) for fold in range(FOLDS)]
 
 
 def _same(one: Floats, other: Floats) -> bool:
@@ -144,4 +180,8 @@ CHECKS: list[Check] = [
 FAST_PATH_CHECKS: list[Check] = [
     fast_path_equals_the_plain_loop,
     fast_path_ignores_held_out_targets,
+]
+INNER_CV_CHECKS: list[Check] = [
+    inner_cv_predicts_new_rows_as_the_plain_loop,
+    inner_cv_holds_its_test_rows_out,
 ]

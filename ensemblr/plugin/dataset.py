@@ -18,3 +18,8 @@ class Dataset:
     _: KW_ONLY
     description: str = ""
     simulated: bool = False
+
+
+def labelled(name: str, simulated: bool) -> str:
+    """A table's name as every output shows it."""
+    return f"{name} (simulated stand-in)" if simulated else name

@@ -9,6 +9,8 @@ from ensemblr.arrays import Floats, Ints
 from ensemblr.errors import InputError, unknown
 from ensemblr.plugin.space import Candidate, SpaceSpec
 
+TRAINING_ROWS = "training_rows"  # `to_arrays` gives any such rows this name, so users can be told
+
 Scaling = Literal["none", "standard", "minmax"]
 SpaceSource = SpaceSpec | Callable[[int, int], SpaceSpec]
 
@@ -111,13 +113,15 @@ class Learner:
     @property
     def task(self) -> str:
         """Either "regression" or "classification", as the estimator says."""
-        from sklearn.base import is_classifier
-
-        tagged = hasattr(self.estimator, "__sklearn_tags__")
-        classifies = (
-            is_classifier(self.estimator) if tagged else hasattr(self.estimator, "predict_proba")
-        )
-        return "classification" if classifies else "regression"
+        return task_of(self.estimator)
 
     def runs_by_default(self, rows: int, features: int) -> bool:
         return self.default(rows, features) if callable(self.default) else self.default
+
+
+def task_of(estimator: Any) -> str:
+    from sklearn.base import is_classifier
+
+    tagged = hasattr(estimator, "__sklearn_tags__")
+    classifies = is_classifier(estimator) if tagged else hasattr(estimator, "predict_proba")
+    return "classification" if classifies else "regression"

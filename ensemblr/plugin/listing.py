@@ -8,7 +8,8 @@ import pandas as pd
 from ensemblr.display.data_formats import plain
 from ensemblr.display.document import Column, Document, Grid
 from ensemblr.display.presentable import Presentable
-from ensemblr.evaluation.source import labelled
+from ensemblr.errors import listed
+from ensemblr.plugin.dataset import labelled
 from ensemblr.plugin.registry import Catalogue, Registry
 
 
@@ -27,12 +28,13 @@ class Listing(Presentable):
             Grid(
                 [
                     Column(kind if c == "name" else c, list(table[c]))
-                    for c in ("name", "description", "from")
+                    for c in ("name", "description", "tasks", "from")
+                    if c in table
                 ]
             )
             for kind, table in self.tables.items()
         ]
-        return Document(f"Installed {' and '.join(self.tables)}", grids)
+        return Document(f"Installed {listed(self.tables)}", grids)
 
     def to_frame(self) -> pd.DataFrame:
         return self.table
@@ -42,8 +44,14 @@ class Listing(Presentable):
 
 
 def list_learners(registry: Registry) -> Listing:
-    learners = _table(registry.learners, "role", "default", "max_rows", "max_cells")
-    return Listing({"learners": learners, "searches": _table(registry.searches, "adaptive")})
+    fields = ("role", "default", "max_rows", "max_cells", "task")
+    tables = [_table(registry.learners(task), *fields) for task in ("regression", "classification")]
+    both = pd.concat(tables, ignore_index=True)
+    learners = both.drop_duplicates("name", ignore_index=True).drop(columns="task")
+    learners["default"] = ["by table size" if callable(d) else d for d in learners["default"]]
+    learners["tasks"] = learners["name"].map(both.groupby("name")["task"].agg(", ".join))
+    searches, stackers = _table(registry.searches, "adaptive"), _table(registry.stackers)
+    return Listing({"learners": learners, "searches": searches, "stackers": stackers})
 
 
 def list_datasets(registry: Registry) -> Listing:

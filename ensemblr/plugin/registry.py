@@ -5,23 +5,23 @@ import importlib.util
 import logging
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import ModuleType
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-import cloudpickle
 import pluggy
 
 from ensemblr.errors import InputError, cause, unknown
+from ensemblr.options.groups import PluginFiles
 from ensemblr.plugin import hooks
 from ensemblr.plugin.dataset import Dataset
 from ensemblr.plugin.learner import Learner
 from ensemblr.plugin.search import Search
+from ensemblr.plugin.stacker import Stacker
 
-Record = TypeVar("Record", Learner, Dataset, Search)
-PluginFiles = str | Path | Sequence[str | Path] | None
+Record = TypeVar("Record", Learner, Dataset, Search, Stacker)
 HOOKS = [name for name in vars(hooks) if name.startswith("ensemblr_")]
 
 _log = logging.getLogger("ensemblr")
@@ -47,6 +47,9 @@ class Catalogue(Mapping[str, Record], Generic[Record]):
     def find(self, name: str) -> Record:
         """The record, or an error that offers the nearest name."""
         if name not in self.records:
+            for record in self.records.values():
+                if name in getattr(record, "known_as", ()):
+                    raise InputError(f"What caret calls '{name}' is named '{record.name}' here.")
             raise unknown(self.kind, name, self.records)
         return self.records[name]
 
@@ -63,59 +66,107 @@ class Registry:
         self._manager.add_hookspecs(hooks)
         given = [files] if isinstance(files, str | Path) else files or []
         self.files = list(dict.fromkeys(map(str, given)))
-        for origin, entry in _entry_points():
+        loaders = [(origin, entry.load) for origin, entry in _entry_points()]
+        loaders += [(path, partial(_import_file, Path(path))) for path in self.files]
+        for origin, load in reversed(loaders):  # pluggy calls the last one first
             try:
-                self._register(entry.load(), origin)
-            except Exception as error:
+                self._register(load(), origin)
+            except (Exception, SystemExit) as error:
+                if self._manager.has_plugin(origin):
+                    self._manager.unregister(name=origin)
                 self._complain(origin, cause(error))
-        for path in self.files:
-            try:
-                self._register(_import_file(Path(path)), path)
-            except Exception as error:
-                self._complain(path, cause(error))
 
     @cached_property
-    def learners(self) -> Catalogue[Learner]:
-        return self._collect("ensemblr_learners", "learner", Learner)
+    def all_learners(self) -> list[Learner]:
+        return [each for catalogue in self._learners.values() for each in catalogue.values()]
+
+    def learners(self, task: str = "regression") -> Catalogue[Learner]:
+        return self._learners[task]
 
     @cached_property
     def datasets(self) -> Catalogue[Dataset]:
-        return self._collect("ensemblr_datasets", "dataset", Dataset)
+        return self._catalogue("dataset", self._call("ensemblr_datasets", Dataset))
 
     @cached_property
     def searches(self) -> Catalogue[Search]:
-        return self._collect("ensemblr_searches", "search strategy", Search)
+        return self._catalogue("search strategy", self._call("ensemblr_searches", Search))
+
+    @cached_property
+    def stackers(self) -> Catalogue[Stacker]:
+        return self._catalogue("stacker", self._call("ensemblr_stackers", Stacker))
+
+    def stacker(self, name: str | None) -> Stacker:
+        """The one of that name, or by default the first."""
+        return self.stackers.find(name or next(iter(self.stackers), "any"))
+
+    def default_search(self, spaces: str) -> Search:
+        names = (name for name, each in self.searches.items() if each.default_for == spaces)
+        return self.searches.find(next(names, f"for {spaces}"))
+
+    @cached_property
+    def _learners(self) -> dict[str, Catalogue[Learner]]:
+        found = self._call("ensemblr_learners", Learner)
+        return {
+            task: self._catalogue("learner", [each for each in found if each[0].task == task])
+            for task in ("regression", "classification")
+        }
 
     def _register(self, plugin: object, origin: str) -> None:
-        marked = [name for name in dir(plugin) if self._manager.parse_hookimpl_opts(plugin, name)]
-        if not marked:
+        marks = {name: self._manager.parse_hookimpl_opts(plugin, name) for name in dir(plugin)}
+        if not any(marks.values()):
             raise InputError("it has no function marked with @ensemblr.hookimpl")
-        for name in marked:
-            if name not in HOOKS:  # pluggy would pass over a misspelt hook
-                raise unknown("hook", name, HOOKS)
+        for name, mark in marks.items():  # pluggy would pass over a misspelt hook
+            if mark and not mark["optionalhook"] and (mark["specname"] or name) not in HOOKS:
+                raise unknown("hook", mark["specname"] or name, HOOKS)
         self._manager.register(plugin, origin)
 
-    def _collect(self, hook: str, kind: str, record_type: type[Record]) -> Catalogue[Record]:
-        catalogue: Catalogue[Record] = Catalogue(kind)
-        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-            origin = implementation.plugin_name
-            try:  # one at a time, so that a hook that raises does not take the others with it
-                records = implementation.function() or []
-                if not isinstance(records, list | tuple) or not all(
-                    isinstance(record, record_type) for record in records
-                ):
-                    raise InputError(f"{hook} must return a list of {record_type.__name__}")
-            except Exception as error:
-                self._complain(origin, cause(error))
-                continue
+    def _call(self, hook: str, kind: type[Record]) -> list[tuple[Record, str]]:
+        """Every plugin's records and their origins, as any wrappers leave them."""
+        caller = getattr(self._manager.hook, hook)
+        origins: dict[int | str, str] = {}  # by a record's id, and by its name
+
+        def checked(records: Any) -> list[Record]:
+            if not isinstance(records, list | tuple) or not all(
+                isinstance(record, kind) for record in records
+            ):
+                raise InputError(f"{hook} must return a list of {kind.__name__}")
+            return list(records)
+
+        def guarded(function: Callable[..., Any], origin: str, *arguments: Any) -> list[Record]:
+            """A hook that raises must not take the other plugins with it."""
+            try:
+                records = checked(function(*arguments) or [])
+            except (Exception, SystemExit) as error:
+                problems[origin], records = cause(error), []
             for record in records:
-                if getattr(record, "task", "") == "classification":
-                    continue
-                if record.name in catalogue:
-                    owner = catalogue.origins[record.name]
-                    self._complain(origin, f"the {kind} name '{record.name}' is taken by {owner}")
-                else:
-                    catalogue.records[record.name], catalogue.origins[record.name] = record, origin
+                origins[id(record)] = origin
+                origins.setdefault(record.name, origin)  # for a wrapper's changed copy
+            return records
+
+        problems: dict[str, str] = {}
+        wrappers = [each for each in caller.get_hookimpls() if each.wrapper or each.hookwrapper]
+        for each in caller.get_hookimpls():
+            if each not in wrappers:
+                each.function = partial(guarded, each.function, each.plugin_name)
+        wrapping = ", ".join(each.plugin_name for each in wrappers)
+        try:
+            found = checked([record for records in caller() for record in records])
+        except Exception as error:  # only a wrapper is left to blame
+            problems[wrapping] = cause(error)
+            unwrapped = self._manager.subset_hook_caller(hook, [each.plugin for each in wrappers])
+            found = [record for records in unwrapped() for record in records]
+        for origin, reason in problems.items():
+            self._complain(origin, reason)
+        return [(r, origins.get(id(r)) or origins.get(r.name, wrapping)) for r in found]
+
+    def _catalogue(self, kind: str, found: list[tuple[Record, str]]) -> Catalogue[Record]:
+        catalogue: Catalogue[Record] = Catalogue(kind)
+        for record, origin in found:
+            if record.name in catalogue:
+                owner = catalogue.origins[record.name]
+                self._complain(origin, f"the {kind} name '{record.name}' is taken by {owner}")
+            else:
+                catalogue.records[record.name], catalogue.origins[record.name] = record, origin
         return catalogue
 
     def _complain(self, origin: str, reason: str) -> None:
@@ -150,6 +201,8 @@ def _import_file(path: Path) -> ModuleType:
     if getattr(sys.modules.get(name), "__source__", None) != source:
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         exec(compile(source, path.resolve(), "exec", dont_inherit=True), vars(module))
+        import cloudpickle
+
         cloudpickle.register_pickle_by_value(module)  # workers cannot import it
         vars(module)["__source__"] = source
     return sys.modules[name]

@@ -26,7 +26,9 @@ def plugin_new(name: str, out: str | Path | None = None) -> Path:
             f"huber; got '{name}'."
         )
     words = {"name": name, "module": "ensemblr_" + name.lower().replace("-", "_")}
-    if name in Registry().learners or importlib.util.find_spec(words["module"]):
+    if name in [each.name for each in Registry().all_learners] or importlib.util.find_spec(
+        words["module"]
+    ):
         raise InputError(f"The name '{name}' is taken by something installed. Choose another.")
     folder = Path(out or f"ensemblr-{name}")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):

@@ -3,8 +3,7 @@
 import hashlib
 import importlib.metadata
 import platform
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,34 +13,29 @@ import numpy as np
 import pandas as pd
 
 from ensemblr import __version__
-from ensemblr.data import Samples
-from ensemblr.data.options import as_strings
-from ensemblr.display.phrases import option
 from ensemblr.engine.fingerprint import fingerprint, library_versions
-from ensemblr.evaluation.options import Options
-from ensemblr.evaluation.set_aside import TestSet
+from ensemblr.evaluation.set_aside import Selected
+from ensemblr.options.as_typed import as_typed, command_line
+from ensemblr.options.declaring import as_strings
+from ensemblr.options.groups import Options
 from ensemblr.plugin.learner import Learner
 
-HOW_IT_RUNS = ("jobs", "scheduler", "out", "overwrite")  # none of them changes a number
-_TYPABLE = str | int | float | np.number | Path
+HOW_IT_RUNS = ("jobs", "scheduler", "out", "overwrite", "full")  # none of them changes a number
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """`kind` is "evaluate" or a study's name, and `own` holds the options of that study alone.
-
-    `typed` is each dataset as the user named it, where that is known.
-    """
+    """`kind` is "evaluate" or a study's name. `selected` has one entry per target or dataset."""
 
     kind: str
-    data: Sequence[tuple[Samples, TestSet | None]]
+    selected: Sequence[Selected]
     options: Options
-    own: Mapping[str, Any]
-    typed: Sequence[object] = ()
 
     @cached_property
     def keywords(self) -> dict[str, Any]:
-        given = self.options.given() | dict(self.own) | {"seed": self.options.run.seed}
+        given = self.options.given() | {"seed": self.options.seed}
+        if "target" in given and as_typed("target", given["target"]) is None:  # it was y itself
+            given["target"] = self.selected[0].source.targets
         return {k: v for k, v in given.items() if k not in HOW_IT_RUNS and v is not None}
 
     @cached_property
@@ -49,7 +43,7 @@ class Record:
         return [
             {"name": samples.name, "rows": len(samples), "sha256": _hash_of(samples.frame)}
             | ({"test_sha256": _hash_of(test.table.frame.iloc[test.rows])} if test else {})
-            for samples, test in self.data
+            for samples, test in ((each.samples, each.test) for each in self.selected)
         ]
 
     @cached_property
@@ -60,25 +54,20 @@ class Record:
             if keyword == "plugin":
                 parts += [Path(path).read_bytes() for path in as_strings(value)]
             elif keyword != "test":
-                words = _words(keyword, value)
+                words = as_typed(keyword, value)
                 parts.append(words or [keyword, np.asarray(value) if keyword == "folds" else value])
         return fingerprint(parts)
 
     def to_dict(self) -> dict[str, Any]:
-        typed = self.typed or [samples.name for samples, _ in self.data]
-        nameless = ("the data", "standard input")
-        names = [
-            str(n) if isinstance(n, str | Path) and n not in nameless else "DATA" for n in typed
-        ]
-        words = {keyword: _words(keyword, value) for keyword, value in self.keywords.items()}
+        data = getattr(self.options, "data", None)
         command = "evaluate" if self.kind == "evaluate" else f"study {self.kind}"
-        line = ["ensemblr", command, *map(shlex.quote, names), *filter(None, words.values())]
+        several = data if isinstance(data, list | tuple) else [data]
+        line, python_only = command_line(command, several, self.keywords)
         return {
             "kind": self.kind,
             "identity": self.identity,
-            "command": " ".join(line),
-            "python_only": ["data"] * ("DATA" in names)
-            + [k for k, w in words.items() if w is None],
+            "command": line,
+            "python_only": python_only,
             "options": {keyword: _stored(value) for keyword, value in self.keywords.items()},
             "data": self.datasets,
             "versions": _versions(),
@@ -91,7 +80,6 @@ def _versions() -> dict[str, str]:
         {entry.dist.name: entry.dist.version for entry in plugins if entry.dist}
         | {"ensemblr": __version__, "python": platform.python_version()}
         | library_versions()
-        | {name: importlib.metadata.version(name) for name in ("pandas", "matplotlib")}
     )
 
 
@@ -107,31 +95,6 @@ def _hash_of(frame: pd.DataFrame) -> str:
         )
         digest.update(f"{name!r}{len(cells)}".encode() + cells)
     return digest.hexdigest()
-
-
-def _words(keyword: str, value: Any) -> str | None:
-    """An option as it is typed. None for a value that only Python can give."""
-    flag = keyword.replace("_", "-")
-    if isinstance(value, bool):
-        return f"--{flag}"
-    if keyword == "settings":
-        fixed = {f"{name}.{key}": v for name, own in value.items() for key, v in own.items()}
-        flag, value = "set", fixed
-    if isinstance(value, Mapping):
-        if not all(isinstance(v, _TYPABLE | tuple | None) for v in value.values()):
-            return None
-        values = [str(v) if name == "*" else f"{name}={v}" for name, v in value.items()]
-    elif isinstance(value, _TYPABLE):
-        values = [str(value)]
-    elif keyword in ("folds", "test") or isinstance(value, Learner):
-        return None
-    elif all(isinstance(each, _TYPABLE) for each in value):
-        values = as_strings(value)
-    else:
-        return None
-    if keyword in ("learners", "tuners", "fractions"):
-        values = [",".join(" ".join(values).replace(",", " ").split())]
-    return " ".join(option(flag, each) for each in values)
 
 
 def _stored(value: Any) -> Any:

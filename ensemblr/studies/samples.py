@@ -1,25 +1,24 @@
 """How many samples are enough? The whole nested procedure, on ever larger training sets."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Floats
-from ensemblr.data.options import as_strings
-from ensemblr.display.document import Block, Column, Grid, Heading, number
+from ensemblr.display.document import Column, Grid, Heading, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError
-from ensemblr.evaluation import scoreboard, summary, wording
-from ensemblr.evaluation.cross_validation import cross_validate
-from ensemblr.evaluation.evaluate import evaluate_source, open_run
-from ensemblr.evaluation.options import Options
-from ensemblr.evaluation.outcome import Outcome
+from ensemblr.evaluation.describing import sections, wording
+from ensemblr.evaluation.describing.analysis import Sections
+from ensemblr.evaluation.describing.verdict import Verdict, p_text
+from ensemblr.evaluation.evaluate import Evaluation, evaluate_run, open_run
+from ensemblr.evaluation.held_out import Comparison, HeldOut
 from ensemblr.evaluation.resampling.plans import Plan
-from ensemblr.evaluation.source import Source
-from ensemblr.evaluation.verdict import Comparison, Verdict, compare, p_text
+from ensemblr.evaluation.set_aside import Selected
+from ensemblr.options.declaring import as_strings
+from ensemblr.options.groups import Options
+from ensemblr.options.studies import SamplesOptions
 from ensemblr.plugin.registry import Registry
 from ensemblr.studies import study
 from ensemblr.studies.subsets import thinned
@@ -43,32 +42,25 @@ def read_fractions(given: Fractions) -> list[float] | None:
 
 
 def run_samples(
-    source: Source,
-    options: Options,
-    registry: Registry,
-    runner: Runner,
-    fractions: list[float] | None,
+    selected: Selected, options: SamplesOptions, registry: Registry, runner: Runner
 ) -> "SamplesStudy":
-    samples = source.samples()
+    samples, fractions = selected.samples, read_fractions(options.fractions)
     settled = study.with_fewer_repeats(options, samples, 2 if len(samples) <= 100 else 1)
-    run = open_run(source, settled, registry, runner)[0]
-    plans = _plans(run.plan, fractions)
-    outcome = evaluate_source(source, settled, registry, runner)
-    run.engine.failed |= outcome.failed
-    cvs = {}
-    for rows, plan in plans.items():
-        entrants = {name: run.entrants[name] for name in run.survivors}
-        cvs[rows] = cross_validate(run.engine, entrants, plan, run.protocol, nested=True)
-    cvs[_mean_rows(run.plan)] = outcome.cv
+    run = open_run(selected, settled, registry, runner)
+    cvs = {
+        rows: run.cross_validate(True, plan) for rows, plan in _plans(run.plan, fractions).items()
+    }
+    evaluation = evaluate_run(selected, run, settled)
     # Only now is it known who ran at every size, and one ensemble can be followed through them.
-    stacks = {rows: cv.stack(run.members, run.protocol.stacker) for rows, cv in cvs.items()}
-    default = run.default(stacks[max(stacks)].blends)[0]
-    models = dict.fromkeys([default, *run.survivors])
-    predicted = {rows: {n: stack.predicted[n] for n in models} for rows, stack in stacks.items()}
-    outcome = replace(
-        outcome, failed=run.engine.failed, warnings=run.engine.warnings | outcome.warnings
-    )
-    return SamplesStudy(outcome, options, fractions, default, predicted)
+    stacks = {rows: run.stack(cv) for rows, cv in cvs.items()} | {
+        _mean_rows(run.plan): evaluation.stack
+    }
+    models = dict.fromkeys([evaluation.default, *run.survivors])
+    by_rows = {
+        rows: HeldOut(run.plan, {name: stack.held_out.predicted[name] for name in models})
+        for rows, stack in stacks.items()
+    }
+    return SamplesStudy(evaluation, options, by_rows)
 
 
 def _plans(full: Plan, fractions: list[float] | None) -> dict[int, Plan]:
@@ -94,7 +86,7 @@ def _can_tune(plan: Plan) -> bool:
     if any(len(t) < FEWEST_ROWS or plan.splitter.units(t) < FEWEST_UNITS for t in trains):
         return False
     try:
-        return all(len(split.train) for splits in plan.inner() for split in splits)
+        return all(len(split.train) for tuning in plan.tunings for split in tuning.inner)
     except InputError:
         return False
 
@@ -106,90 +98,85 @@ def _mean_rows(plan: Plan) -> int:
 class SamplesStudy(study.Study):
     """`table` has a row for each model and number of training rows."""
 
-    name, question = "samples", "How many samples are enough?"
-    adjustment = "sizes tested from the smallest up until one showed no difference"
+    kind, question = "samples", "How many samples are enough?"
 
     def __init__(
-        self,
-        outcome: Outcome,
-        options: Options,
-        fractions: list[float] | None,
-        default: str,
-        predicted: dict[int, dict[str, Floats]],
+        self, evaluation: Evaluation, options: Options, by_rows: dict[int, HeldOut]
     ) -> None:
-        super().__init__([outcome], options, {"fractions": fractions})
-        self.default, self._predicted = default, predicted
+        super().__init__([evaluation], options)
+        self.default, self._by_rows = evaluation.default, by_rows
         self.table = pd.DataFrame(
-            {"model": name, "kind": outcome.kinds[name], "training_rows": rows}
-            | study.cv_scores(outcome, values)
-            for rows, by_model in predicted.items()
-            for name, values in by_model.items()
+            {"model": name, "kind": evaluation.kinds[name], "training_rows": rows}
+            | each.summary(name)
+            for rows, each in by_rows.items()
+            for name in each.predicted
         )
-        self.verdict = self._verdict(outcome)
+        self._verdict = self._judge(evaluation)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         frames = [
-            scoreboard.held_out_predictions(
-                study.with_predictions(self.outcomes[0], by_model), list(by_model)
-            ).assign(training_rows=rows)
-            for rows, by_model in self._predicted.items()
+            each.to_frame(self.evaluations[0].samples.rows).assign(training_rows=rows)
+            for rows, each in self._by_rows.items()
         ]
         return pd.concat(frames, ignore_index=True)
 
     def details(self) -> dict[str, pd.DataFrame]:
         return {}
 
-    def sections(self) -> list[Block]:
+    def findings(self) -> Sections:
         wide = self.table.pivot(index="model", columns="training_rows", values="cv_rmse")
         wide = wide.sort_values(wide.columns[-1])
         by_rows = [Column.of_numbers(f"{rows:,}", wide[rows], "rows") for rows in wide]
         own = self.table[self.table["model"] == self.default]
         curve = [
             Column.of_numbers("training rows", own["training_rows"], style=".0f"),
-            *summary.metric_columns(own, "cv"),
+            *sections.metric_columns(self.evaluations[0].task, own, "cv"),
             Column.of_numbers("from", own["cv_rmse_low"], "RMSE 95%"),
             Column.of_numbers("to", own["cv_rmse_high"], "RMSE 95%"),
         ]
-        return [
-            Heading("CV RMSE by the mean number of training rows (* the default model)"),
-            summary.model_grid(wide, self.default, by_rows),
-            Heading(f"The learning curve of {self.default}"),
-            Grid(curve),
-        ]
+        return {
+            "main": [
+                Heading("CV RMSE by the mean number of training rows (* the default model)"),
+                sections.model_grid(wide, self.default, by_rows),
+            ],
+            "curve": [
+                Heading(f"The learning curve of {self.default}"),
+                Grid(curve),
+            ],
+        }
 
     def method(self) -> str:
-        outcome = self.outcomes[0]
-        kept = "its latest rows" if outcome.protocol.design == "time" else "a random subset"
-        if outcome.samples.group_columns and outcome.protocol.design != "time":
+        evaluation = self.evaluations[0]
+        kept = "its latest rows" if evaluation.protocol.design == "time" else "a random subset"
+        if evaluation.samples.group_columns and evaluation.protocol.design != "time":
             kept += " of whole groups"
         return (
-            f"{wording.protocol_text(outcome)} Each training set was cut to {kept}, giving "
-            f"{', '.join(map(str, self._predicted))} rows on average. Tuning, ranking and "
-            f"{outcome.protocol.stacker} weights were redone within those rows, and every size was "
+            f"{wording.protocol_text(evaluation)} Each training set was cut to {kept}, giving "
+            f"{', '.join(map(str, self._by_rows))} rows on average. Tuning, ranking and "
+            f"{evaluation.protocol.stacker} weights were redone within those rows, and every size was "
             "scored on the same held-out rows."
         )
 
-    def _verdict(self, outcome: Outcome) -> Verdict:
+    def _judge(self, evaluation: Evaluation) -> Verdict:
         table, default = self.table, self.default
-        curve = {f"{rows:,} rows": each[default] for rows, each in self._predicted.items()}
+        curve = {f"{rows:,} rows": each.predicted[default] for rows, each in self._by_rows.items()}
         rmse = pd.Series(table[table["model"] == default]["cv_rmse"].to_numpy(), list(curve))
         *smaller, full = curve
-        errors, found = study.errors_of(outcome, curve), []
+        errors, found = HeldOut(evaluation.cv.plan, curve), []
         # Tests in a fixed order, stopping at the first that finds nothing, need no adjustment.
         for size in smaller:
-            found += compare(errors, rmse, [(size, full)])
+            found.append(errors.compare(size, full, "fewer rows"))
             if found[-1].finding != "worse":
                 break
         # The test misses small gains, so the last step's own figures stand beside it.
         points = dict.fromkeys([smaller[0], smaller[-1], full])
         errors_at = ", ".join(f"{number(rmse[size])} with {size}" for size in points)
         sentences = [f"The CV RMSE of {default} is {errors_at}.", _on_the_curve(found, rmse, full)]
-        most = max(self._predicted)
+        most = max(self._by_rows)
         last = table[table["training_rows"] == most].set_index("model")
         if pairs := [(default, n) for n in last.index[last["kind"] == "baseline"] if n != default]:
-            errors = study.errors_of(outcome, self._predicted[most])
-            against = compare(errors, last["cv_rmse"], pairs)
+            against = [self._by_rows[most].compare(*pair, "baseline") for pair in pairs]
             found += against
             sentences += [
                 f"Even with {full} it is not shown to beat {each.against}, so a flat curve may "

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.evaluation.cross_validation import tuning_splitter
-from ensemblr.evaluation.resampling.splitter import Split
+from ensemblr.engine.split import Split
 from ensemblr.evaluation.run import Run
 from ensemblr.plugin.search import Search, Trial, best_trial
 from ensemblr.plugin.space import Candidate
-from ensemblr.task.metrics import rmse_of_rows
 
 MOST_CHECKPOINTS = 100
 
@@ -28,27 +26,18 @@ class Searched:
     held_out_rmse: Floats  # of the candidates that led by then
 
 
-def search_splits(run: Run) -> list[list[Split]]:
-    """The folds that searches score on: for all rows, then for each outer training set."""
-    plan, protocol = run.plan, run.protocol
-    training_sets = [(np.arange(len(run.samples)), plan.repeats[0])]
-    training_sets += [(split.train, repeat) for repeat in plan.repeats for split in repeat]
-    return [
-        tuning_splitter(plan, protocol, repeat).split(train, protocol.search_folds, "search")
-        for train, repeat in training_sets
-    ]
-
-
 def search_and_score(
     run: Run, name: str, search: Search, splits: list[list[Split]]
 ) -> Searched | None:
     """None if the learner failed."""
-    entrant, plan = run.entrants[name], run.plan
-    found = run.engine.search(name, search, entrant.space, entrant.budget, splits)
+    setup, plan = run.setups[name], run.plan
+    found = run.engine.search(name, search, setup.space, setup.budget, splits)
     if found is None:
         return None
-    on_all_rows, *by_fold = found
-    most = max(entrant.budget or 1, *map(len, by_fold))
+    on_all_rows, *by_tuning = found
+    of_fold = {f: own for t, own in zip(plan.tunings, by_tuning, strict=True) for f in t.folds}
+    by_fold = [of_fold[fold] for fold in range(len(plan.outer))]
+    most = max(setup.budget or 1, *map(len, by_fold))
     checkpoints = np.unique(np.linspace(1, most, MOST_CHECKPOINTS).round()).astype(int).tolist()
     leaders = [_leaders(trials, checkpoints) for trials in by_fold]
     # The lead changes hands only a few times, so the held-out curve costs few fits.
@@ -68,9 +57,9 @@ def search_and_score(
         tried=float(np.mean([len(trials) for trials in by_fold])),
         predicted=predicted[-1],
         checkpoints=checkpoints,
-        search_rmse=np.sqrt(costs),
-        held_out_rmse=rmse_of_rows(
-            predicted, run.samples.y[plan.held_out_rows], plan.held_out_repeats
+        search_rmse=run.task.error_of(np.array(costs)),
+        held_out_rmse=run.task.errors(
+            run.samples.y[plan.held_out_rows], predicted, plan.held_out_repeats
         ),
     )
 

@@ -6,57 +6,62 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Floats
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
-from ensemblr.evaluation import scoreboard, summary, wording
-from ensemblr.evaluation.evaluate import evaluate_source, open_run
-from ensemblr.evaluation.held_out import Stack
-from ensemblr.evaluation.options import Options
-from ensemblr.evaluation.outcome import Outcome
-from ensemblr.evaluation.source import Source
-from ensemblr.evaluation.stackers import STACKERS
-from ensemblr.evaluation.verdict import Verdict, compare
+from ensemblr.evaluation.choices import Stack, with_ensembles
+from ensemblr.evaluation.describing import details, sections, wording
+from ensemblr.evaluation.describing.analysis import Sections
+from ensemblr.evaluation.describing.scores import score_table
+from ensemblr.evaluation.describing.verdict import Verdict
+from ensemblr.evaluation.evaluate import Evaluation, evaluate_run, open_run
+from ensemblr.evaluation.held_out import HeldOut
+from ensemblr.evaluation.set_aside import Selected
+from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
-from ensemblr.studies import members
-from ensemblr.studies.study import Study, cv_scores, errors_of, with_predictions
-from ensemblr.task.metrics import scores
+from ensemblr.plugin.stacker import Stacker
+from ensemblr.studies.study import Study
 
 
 def run_sizes(
-    sources: Sequence[Source], options: Options, registry: Registry, runner: Runner
+    selected: Sequence[Selected], options: Options, registry: Registry, runner: Runner
 ) -> "SizesStudy":
-    for source in sources:  # a slip in the last dataset must not wait for the first one's fits
-        if len(open_run(source, options, registry, runner)[0].members) < 2:
-            raise InputError("study sizes needs at least 2 learners, besides the baselines.")
-    outcomes = [evaluate_source(source, options, registry, runner) for source in sources]
-    for outcome in outcomes:
-        if len(outcome.members) < 2:
-            reasons = " ".join(wording.warnings(outcome))
-            raise RunError(f"{outcome.label}: fewer than 2 learners are left. {reasons}")
-    return SizesStudy(outcomes, options)
+    # A slip in the last dataset must not wait for the first one's fits.
+    runs = [open_run(each, options, registry, runner) for each in selected]
+    if any(len(run.members) < 2 for run in runs):
+        raise InputError("study sizes needs at least 2 learners, besides the baselines.")
+    evaluations = [
+        evaluate_run(each, run, options) for each, run in zip(selected, runs, strict=True)
+    ]
+    for evaluation in evaluations:
+        if len(evaluation.members) < 2:
+            reasons = " ".join(wording.warnings(evaluation))
+            raise RunError(f"{evaluation.label}: fewer than 2 learners are left. {reasons}")
+    return SizesStudy(evaluations, options, list(registry.stackers.values()))
 
 
 class SizesStudy(Study):
     """`table` has a row for each dataset, stacker and size. Size 1 is the top-ranked learner."""
 
-    name, question = "sizes", "How large an ensemble?"
+    kind, question = "sizes", "How large an ensemble?"
 
-    def __init__(self, outcomes: Sequence[Outcome], options: Options) -> None:
-        super().__init__(outcomes, options, {})
-        self.by_label = dict(zip(self.labels, outcomes, strict=True))
-        self.scores = {label: scoreboard.score_table(o) for label, o in self.by_label.items()}
-        self._predicted: dict[tuple[str, str], dict[str, Floats]] = {}
+    def __init__(
+        self, evaluations: Sequence[Evaluation], options: Options, stackers: Sequence[Stacker]
+    ) -> None:
+        super().__init__(evaluations, options)
+        self.stackers = [each.name for each in stackers]
+        self.by_label = dict(zip(self.labels, evaluations, strict=True))
+        self.scores = {label: score_table(o) for label, o in self.by_label.items()}
+        self._predicted: dict[tuple[str, str], HeldOut] = {}
         rows, sentences, comparisons = [], [], []
-        for label, outcome in self.by_label.items():
-            for stacker in STACKERS:
-                stack = outcome.cv.stack(outcome.members, stacker)
-                predicted = self._predicted[label, stacker] = _by_size(outcome, stack)
-                table = _score(outcome, stack, predicted)
+        for label, evaluation in self.by_label.items():
+            for weighing in stackers:
+                stacker, stack = weighing.name, evaluation.cv.stack(evaluation.members, weighing)
+                predicted = self._predicted[label, stacker] = _by_size(evaluation, stack)
+                table = _score(evaluation, stack, predicted)
                 best = table["cv_rmse"].idxmin()
                 pairs = [(name, best) for name in table.index if name != best]
-                found = compare(errors_of(outcome, predicted), table["cv_rmse"], pairs)
+                found = [predicted.compare(*pair, "best size", len(pairs)) for pair in pairs]
                 worse = {each.model for each in found if each.finding == "worse"}
                 enough = next(name for name in table.index if name not in worse)
                 table = table.assign(
@@ -65,24 +70,24 @@ class SizesStudy(Study):
                     smallest_enough=table.index == enough,
                 )
                 rows.append(table.reset_index().assign(stacker=stacker, dataset=label))
-                if stacker == outcome.protocol.stacker:
+                if stacker == evaluation.protocol.stacker:
                     comparisons += found
                     sentences.append(_finding(label, stacker, table["cv_rmse"], best, enough))
         self.table = pd.concat(rows, ignore_index=True)
         caution = "Not telling two sizes apart does not show that they are equal."
-        self.verdict = Verdict(" ".join([*sentences, caution]), comparisons)
+        self._verdict = Verdict(" ".join([*sentences, caution]), comparisons)
 
     @cached_property
     def members(self) -> pd.DataFrame:
         """How often each learner is ranked first and chosen, and with what weight."""
-        return self._gather(lambda _, outcome: members.membership(outcome))
+        return self._gather(lambda _, evaluation: details.membership(evaluation))
 
     @cached_property
     def correlations(self) -> pd.DataFrame:
         """Between the learners' held-out errors, a row for each pair."""
 
-        def pairs(_: str, outcome: Outcome) -> pd.DataFrame:
-            square = members.error_correlation(outcome)
+        def pairs(_: str, evaluation: Evaluation) -> pd.DataFrame:
+            square = details.error_correlation(evaluation)
             return square.melt(var_name="other", value_name="correlation", ignore_index=False)
 
         return self._gather(pairs)
@@ -90,19 +95,17 @@ class SizesStudy(Study):
     @cached_property
     def stability(self) -> pd.DataFrame:
         """The mean, SD and coefficient of variation of each model's per-fold RMSE."""
-        return self._gather(lambda label, o: members.stability(o, list(self.scores[label].index)))
+        return self._gather(lambda label, o: details.stability(o, list(self.scores[label].index)))
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         frames = []
-        for label, outcome in self.by_label.items():
-            singles = [name for name, kind in outcome.kinds.items() if kind != "ensemble"]
-            own = scoreboard.held_out_predictions(outcome, singles)
+        for label, evaluation in self.by_label.items():
+            singles = [name for name, kind in evaluation.kinds.items() if kind != "ensemble"]
+            own = evaluation.held_out.to_frame(evaluation.samples.rows, singles)
             frames.append(own.assign(stacker="", dataset=label))
-            for stacker in STACKERS:
-                predicted = self._predicted[label, stacker]
-                other = with_predictions(outcome, predicted)
-                own = scoreboard.held_out_predictions(other, list(predicted))
+            for stacker in self.stackers:
+                own = self._predicted[label, stacker].to_frame(evaluation.samples.rows)
                 frames.append(own.assign(stacker=stacker, dataset=label))
         return pd.concat(frames, ignore_index=True)
 
@@ -114,21 +117,21 @@ class SizesStudy(Study):
             "stability": self.stability,
         }
 
-    def sections(self) -> list[Block]:
+    def findings(self) -> Sections:
+        main: list[Block] = []
         blocks: list[Block] = []
-        for label, outcome in self.by_label.items():
+        for label, evaluation in self.by_label.items():
             table, sizes = self.scores[label], self.table[self.table["dataset"] == label]
-            metrics = summary.metric_columns(table, "cv", "final_fit")
+            metrics = sections.metric_columns(evaluation.task, table, "cv", "final_fit")
             steadiness = self.stability[self.stability["dataset"] == label]
+            main += [Heading(f"{label}: RMSE by size and stacker"), _size_grid(sizes)]
             blocks += [
-                Heading(f"{label}: learners and {outcome.protocol.stacker} ensembles"),
-                summary.model_grid(table, outcome.default, metrics),
-                Heading("RMSE by size and stacker"),
-                _size_grid(sizes),
-                Heading(f"Members of {outcome.default}"),
-                _member_grid(members.membership(outcome)),
+                Heading(f"{label}: learners and {evaluation.protocol.stacker} ensembles"),
+                sections.model_grid(table, evaluation.default, metrics),
+                Heading(f"Members of {evaluation.default}"),
+                _member_grid(details.membership(evaluation)),
                 Heading("Correlation of the learners' held-out errors"),
-                _correlation_grid(members.error_correlation(outcome)),
+                _correlation_grid(details.error_correlation(evaluation)),
                 Heading("Spread of per-fold RMSE"),
                 _stability_grid(steadiness),
             ]
@@ -138,38 +141,46 @@ class SizesStudy(Study):
             "the column for the same folds. The last column pools all repeats and splits them "
             "again, as caretEnsemble 2 does for a stack, which makes any model look steadier."
         )
-        return [*blocks, Paragraph(key)]
+        return {"main": main, "details": [*blocks, Paragraph(key)]}
 
     def method(self) -> str:
-        protocols = " ".join(self._of_each(lambda outcome: [wording.protocol_text(outcome)]))
+        protocols = " ".join(self.of_each(lambda evaluation: [wording.protocol_text(evaluation)]))
         return (
-            f"{protocols} Every size and stacker ({', '.join(STACKERS)}) was built from the same "
+            f"{protocols} Every size and stacker ({', '.join(self.stackers)}) was built from the same "
             "fits, scored on the same folds, and compared with that stacker's best size."
         )
 
-    def _gather(self, make: Callable[[str, Outcome], pd.DataFrame]) -> pd.DataFrame:
+    def _gather(self, make: Callable[[str, Evaluation], pd.DataFrame]) -> pd.DataFrame:
         frames = [make(k, o).reset_index().assign(dataset=k) for k, o in self.by_label.items()]
         return pd.concat(frames, ignore_index=True)
 
 
-def _by_size(outcome: Outcome, stack: Stack) -> dict[str, Floats]:
+def _by_size(evaluation: Evaluation, stack: Stack) -> HeldOut:
     """Held-out predictions. `ens1` is the learner that each outer fold's own ranking puts first."""
-    plan = outcome.cv.plan
-    rankings = stack.fold_blends or [stack.blends] * len(plan.outer)
-    first = np.array([outcome.members.index(next(iter(b["ens2"].weights))) for b in rankings])
-    table = np.array([stack.predicted[name] for name in outcome.members])
+    plan = evaluation.cv.plan
+    rankings = stack.fold_ensembles or [stack.ensembles] * len(plan.outer)
+    first = np.array([evaluation.members.index(next(iter(b["ens2"].weights))) for b in rankings])
+    table = np.array([stack.held_out.predicted[name] for name in evaluation.members])
     single = table[first[plan.held_out_splits], np.arange(table.shape[1])]
-    return {"ens1": single} | {name: stack.predicted[name] for name in stack.blends}
+    return HeldOut(
+        plan, {"ens1": single} | {name: stack.held_out.predicted[name] for name in stack.ensembles}
+    )
 
 
-def _score(outcome: Outcome, stack: Stack, predicted: dict[str, Floats]) -> pd.DataFrame:
-    final = {"ens1": outcome.final_fit[members.ranked_members(outcome)[0]]}
-    final |= {name: blend.combine(outcome.final_fit) for name, blend in stack.blends.items()}
+def _score(evaluation: Evaluation, stack: Stack, held_out: HeldOut) -> pd.DataFrame:
+    raw = {
+        name: evaluation.fitted[name].predict(evaluation.samples.X) for name in evaluation.members
+    }
+    final = with_ensembles(raw, stack.ensembles, evaluation.cv.final)
+    final["ens1"] = final[details.ranked_members(evaluation)[0]]
     rows = [
         {"model": name, "size": size}
-        | cv_scores(outcome, values)
-        | {f"final_fit_{m}": scores(outcome.samples.y, final[name])[m] for m in scoreboard.METRICS}
-        for size, (name, values) in enumerate(predicted.items(), 1)
+        | held_out.summary(name)
+        | {
+            f"final_fit_{m}": evaluation.task.scores(evaluation.samples.y, final[name])[m]
+            for m in evaluation.task.metrics
+        }
+        for size, name in enumerate(held_out.predicted, 1)
     ]
     return pd.DataFrame(rows).set_index("model")
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Ints
+from ensemblr.engine.split import Split
 from ensemblr.evaluation.resampling.plans import Plan
-from ensemblr.evaluation.resampling.splitter import Split
 from ensemblr.seeds import seed_for
 
 

@@ -4,27 +4,28 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ensemblr.data.options import as_strings
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
-from ensemblr.evaluation import scoreboard, wording
-from ensemblr.evaluation.entrants import Entrant
-from ensemblr.evaluation.evaluate import evaluate_source, open_run
-from ensemblr.evaluation.options import Options
-from ensemblr.evaluation.outcome import Outcome
+from ensemblr.evaluation.cross_validation import search_splits
+from ensemblr.evaluation.describing import wording
+from ensemblr.evaluation.describing.analysis import Sections
+from ensemblr.evaluation.describing.verdict import Verdict, p_text
+from ensemblr.evaluation.evaluate import Evaluation, evaluate_run, open_run
+from ensemblr.evaluation.held_out import Comparison, HeldOut
+from ensemblr.evaluation.learners import LearnerSetup
 from ensemblr.evaluation.run import Run
-from ensemblr.evaluation.source import Source
-from ensemblr.evaluation.verdict import Comparison, Verdict, compare, p_text
+from ensemblr.evaluation.set_aside import Selected
+from ensemblr.options.declaring import as_strings
+from ensemblr.options.groups import Options
+from ensemblr.options.studies import TunersOptions
 from ensemblr.plugin.registry import Registry
 from ensemblr.studies import edges, study
-from ensemblr.studies.searches import Searched, search_and_score, search_splits
-from ensemblr.task.metrics import scores_by
+from ensemblr.studies.searches import Searched, search_and_score
 
 BUDGET = 60
 UNTUNED = "default"
@@ -38,26 +39,25 @@ def read_tuners(given: str | Sequence[str] | None) -> list[str] | None:
 
 
 def run_tuners(
-    source: Source, options: Options, registry: Registry, runner: Runner, tuners: list[str] | None
+    selected: Selected, options: TunersOptions, registry: Registry, runner: Runner
 ) -> "TunersStudy":
     adaptive = [name for name, search in registry.searches.items() if search.adaptive]
-    searches = [registry.searches.find(name) for name in tuners or [*adaptive, "random"]]
-    samples = source.samples()
+    names = read_tuners(options.tuners) or [*adaptive, registry.default_search("ranges").name]
+    searches, samples = [registry.searches.find(name) for name in names], selected.samples
     settled = study.with_fewer_repeats(options, samples, 2 if len(samples) <= 600 else 1)
-    if settled.run.learners is None:
-        usual = [n for n, each in registry.learners.items() if each.search in adaptive]
-        settled = _with(settled, learners=usual)
-    run = _searching_run(source, settled, registry, runner, searches[0].name)
-    splits = search_splits(run)
+    if settled.learners is None:
+        usual = [each.name for each in registry.all_learners if each.search in adaptive]
+        settled = replace(settled, learners=list(dict.fromkeys(usual)))
+    run = _searching_run(selected, settled, registry, runner, searches[0].name)
+    splits = search_splits(run.plan, run.protocol)
 
     untuned = [
-        replace(run.entrants[name].learner, space={}, ranges=None, search=None)
+        replace(run.setups[name].learner, space={}, ranges=None, search=None)
         for name in run.members
     ]
-    outcome = evaluate_source(
-        source, _with(settled, learners=untuned, budget=None), registry, runner
-    )
-    run.engine.failed |= outcome.failed
+    plain = open_run(selected, replace(settled, learners=untuned, budget=None), registry, runner)
+    evaluation = evaluate_run(selected, plain, settled)
+    run.engine.failed |= plain.failed
     found = {
         (name, search.name): search_and_score(run, name, search, splits)
         for name, search in itertools.product(run.members, searches)
@@ -65,28 +65,23 @@ def run_tuners(
     searched = {key: each for key, each in found.items() if each and key[0] in run.members}
     if not searched:
         raise RunError("No search finished.")
-    outcome = replace(
-        outcome, failed=run.engine.failed, warnings=run.engine.warnings | outcome.warnings
+    plain.engine.failed |= run.failed
+    plain.engine.warnings |= run.engine.warnings
+    return TunersStudy(
+        evaluation, options, {name: run.setups[name] for name in run.members}, searched
     )
-    entrants = {name: run.entrants[name] for name in run.members}
-    return TunersStudy(outcome, options, tuners, entrants, searched)
-
-
-def _with(options: Options, **changes: Any) -> Options:
-    return options._replace(run=replace(options.run, **changes))
 
 
 def _searching_run(
-    source: Source, options: Options, registry: Registry, runner: Runner, search: str
+    selected: Selected, options: Options, registry: Registry, runner: Runner, search: str
 ) -> Run:
     """A run whose learners have their wide ranges, which naming them in `search` opens."""
-    names = open_run(source, options, registry, runner)[0].members
-    given = options.run.budget
+    names, given = open_run(selected, options, registry, runner).members, options.budget
     budget = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
-    options = _with(options, search=dict.fromkeys(names, search), budget={"*": BUDGET, **budget})
-    run = open_run(source, options, registry, runner)[0]
+    options = replace(options, search=dict.fromkeys(names, search), budget={"*": BUDGET, **budget})
+    run = open_run(selected, options, registry, runner)
     for name in run.members or run.survivors:
-        if not run.entrants[name].space.names:
+        if not run.setups[name].space.names:
             raise InputError(f"{name} has no setting left to tune. Choose others with --learners.")
     return run
 
@@ -94,38 +89,37 @@ def _searching_run(
 class TunersStudy(study.Study):
     """`table` has a row for each learner and tuner. The tuner "default" is no search at all."""
 
-    name, question = "tuners", "Does the search pay?"
+    kind, question = "tuners", "Does the search pay?"
 
     def __init__(
         self,
-        outcome: Outcome,
+        evaluation: Evaluation,
         options: Options,
-        tuners: list[str] | None,
-        entrants: dict[str, Entrant],
+        setups: dict[str, LearnerSetup],
         searched: dict[tuple[str, str], Searched],
     ) -> None:
-        super().__init__([outcome], options, {"tuners": tuners})
-        self.entrants, self._searched = entrants, searched
+        super().__init__([evaluation], options)
+        self.setups, self._searched = setups, searched
         self._predicted = {}
         rows = []
         pairs: list[tuple[str, str]] = []
-        for name in entrants:
+        for name in setups:
             own = {tuner: each for (learner, tuner), each in searched.items() if learner == name}
             arms = {tuner: each.predicted for tuner, each in own.items()}
-            arms[UNTUNED] = outcome.stack.predicted[name]
+            arms[UNTUNED] = evaluation.held_out.predicted[name]
             pairs += itertools.combinations([f"{name} {tuner}" for tuner in arms], 2)
             for tuner, predicted in arms.items():
                 self._predicted[name, tuner], each = predicted, own.get(tuner)
                 rows.append(
                     {"learner": name, "tuner": tuner, "candidates": each.tried if each else 1}
-                    | study.cv_scores(outcome, predicted)
+                    | HeldOut(evaluation.cv.plan, {name: predicted}).summary(name)
                     | {"search_rmse": each.search_rmse[:, -1].mean() if each else np.nan}
                 )
         self.table = pd.DataFrame(rows)
         by_words = {" ".join(key): values for key, values in self._predicted.items()}
         rmse = pd.Series(self.table["cv_rmse"].to_numpy(), list(by_words))
-        found = compare(study.errors_of(outcome, by_words), rmse, pairs)
-        self.verdict = Verdict(" ".join(_finding(each, rmse) for each in found), found)
+        found = [HeldOut(evaluation.cv.plan, by_words).compare(*pair, "tuners") for pair in pairs]
+        self._verdict = Verdict(" ".join(_finding(each, rmse) for each in found), found)
 
     @cached_property
     def convergence(self) -> pd.DataFrame:
@@ -142,12 +136,14 @@ class TunersStudy(study.Study):
     @cached_property
     def repeats(self) -> pd.DataFrame:
         """The held-out RMSE of each repeat, which has folds and search seeds of its own."""
-        outcome = self.outcomes[0]
+        evaluation = self.evaluations[0]
         return pd.DataFrame(
             {"learner": name, "tuner": tuner, "repeat": repeat, "cv_rmse": rmse}
             for (name, tuner), values in self._predicted.items()
             for repeat, rmse in enumerate(
-                scores_by(outcome.cv.plan.held_out_repeats, outcome.observed, values)["rmse"]
+                HeldOut(evaluation.cv.plan, {name: values}).errors_by(
+                    name, evaluation.cv.plan.held_out_repeats
+                )
             )
         )
 
@@ -156,7 +152,7 @@ class TunersStudy(study.Study):
         """The best settings on all rows, and the share of the folds' searches at each edge."""
         rows = []
         for (name, tuner), each in self._searched.items():
-            space = self.entrants[name].space
+            space = self.setups[name].space
             for setting, best in each.final.items():
                 low, high = edges.ends(space, setting) or (np.nan, np.nan)
                 sides = [edges.edge(space, setting, w.get(setting)) for w in each.winners]
@@ -172,9 +168,9 @@ class TunersStudy(study.Study):
     @cached_property
     def predictions(self) -> pd.DataFrame:
         frames = [
-            scoreboard.held_out_predictions(
-                study.with_predictions(self.outcomes[0], {name: values}), [name]
-            ).assign(tuner=tuner)
+            HeldOut(self.evaluations[0].cv.plan, {name: values})
+            .to_frame(self.evaluations[0].samples.rows)
+            .assign(tuner=tuner)
             for (name, tuner), values in self._predicted.items()
         ]
         return pd.concat(frames, ignore_index=True)
@@ -182,9 +178,9 @@ class TunersStudy(study.Study):
     def details(self) -> dict[str, pd.DataFrame]:
         return {"settings": self.settings, "repeats": self.repeats, "convergence": self.convergence}
 
-    def sections(self) -> list[Block]:
+    def findings(self) -> Sections:
         blocks: list[Block] = []
-        for name in self.entrants:
+        for name in self.setups:
             table, settings = (f[f["learner"] == name] for f in (self.table, self.settings))
             blocks += [
                 Heading(f"{name}: error on rows that the search never saw"),
@@ -195,15 +191,15 @@ class TunersStudy(study.Study):
             if on_edge := ", ".join(settings[settings["edge"] != ""]["setting"].unique()):
                 text = f"On the edge of its range, so a wider one might do better: {on_edge}."
                 blocks.append(Paragraph(text, important=True))
-        return blocks
+        return {"main": blocks}
 
     def method(self) -> str:
-        outcome = self.outcomes[0]
-        budgets = ", ".join(f"{each.budget} for {name}" for name, each in self.entrants.items())
+        evaluation = self.evaluations[0]
+        budgets = ", ".join(f"{each.budget} for {name}" for name, each in self.setups.items())
         return (
-            f"{wording.protocol_text(outcome)} Each tuner searched each of the "
-            f"{len(outcome.cv.plan.outer)} training sets with a new seed and the same budget of "
-            f"candidates ({budgets}), scored by {outcome.protocol.search_folds}-fold CV within it. "
+            f"{wording.protocol_text(evaluation)} Each tuner searched each of the "
+            f"{len(evaluation.cv.plan.outer)} training sets with a new seed and the same budget of "
+            f"candidates ({budgets}), scored by {evaluation.protocol.search_folds}-fold CV within it. "
             "The tuners shared ranges, folds and seeds. Each winner was refitted and scored on the "
             f'held-out fold. "{UNTUNED}" is the learner at its default settings.'
         )

@@ -1,1 +1,1 @@
-"""From predictions to scores, intervals and tests."""
+"""What is predicted, and how it is scored. Numbers and classes differ here, not in the loop."""

@@ -9,13 +9,13 @@ import sys
 
 import pytest
 import typer
+from ensemblr.evaluation.options import RunOptions
 
 import ensemblr
 from ensemblr.cli import options
 from ensemblr.cli.app import app
 from ensemblr.data import ReadOptions, Selection
 from ensemblr.display import FORMATS
-from ensemblr.evaluation.options import RunOptions
 from tests.helpers import run_cli, simulated
 
 CHEAP = ["--learners", "linear,knn", "--repeats", "1", "--jobs", "1"]

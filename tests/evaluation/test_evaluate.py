@@ -9,8 +9,8 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 import ensemblr
 from benchmarks.caret import SETTINGS
 from ensemblr import InputError, Learner
-from ensemblr.evaluation.entrants import choose_entrants
-from ensemblr.evaluation.options import RunOptions
+from ensemblr.evaluation.learners import choose_learners
+from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
 from tests.helpers import QUICK, simulated
 from tests.shared_data import shared_file
@@ -142,8 +142,8 @@ def test_any_learner_can_take_any_search():
 
 def test_an_impractical_learner_is_left_out_unless_named():
     registry = Registry()
-    assert "3,000 rows" in choose_entrants(RunOptions(), registry, (20_000, 20)).skipped["gp"]
-    assert "gp" in choose_entrants(RunOptions(learners="gp"), registry, (20_000, 20)).entrants
+    assert "3,000 rows" in choose_learners(Options(), registry, (20_000, 20)).skipped["gp"]
+    assert "gp" in choose_learners(Options(learners="gp"), registry, (20_000, 20)).setups
 
 
 def test_test_columns_come_from_the_final_fit():
@@ -158,7 +158,7 @@ def test_test_columns_come_from_the_final_fit():
 def test_held_out_rows_are_in_no_fold():
     result = evaluate(holdout=0.25, repeats=1)
     assert result.to_dict()["test"]["rows"] == 10
-    assert set(result.predictions["row"]) == set(range(40)) - set(result.outcome.test.rows)
+    assert set(result.predictions["row"]) == set(range(40)) - set(result.evaluation.test.rows)
 
 
 def test_log_target_scores_in_the_original_units():
@@ -240,7 +240,7 @@ def test_the_paper_protocol_says_what_it_did():
     assert f"removed {40 - content['dataset']['rows']} of 40 rows" in text
     assert "optimistic" in text
     assert "caret" in text
-    assert len(result.outcome.cv.trials["svr"]) == 10
+    assert len(result.evaluation.cv.trials["svr"]) == 10
 
 
 def test_as_accurate_as_r_at_the_methane_papers_settings():

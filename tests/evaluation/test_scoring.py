@@ -3,10 +3,11 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import ensemblr
-from ensemblr.evaluation.stackers import greedy, linear
-from ensemblr.task.metrics import scores
+from ensemblr.task.regression import Regression
+from ensemblr_learners.stackers import greedy, linear
 from tests.helpers import simulated
 
+scores = Regression().scores
 RNG = np.random.default_rng(0)
 
 
@@ -50,7 +51,7 @@ def test_the_linear_stacker_is_least_squares():
 
 @pytest.mark.parametrize(
     ("noise", "sentence"),
-    [(0.1, "mean is beaten by"), (50, "Cannot tell from this data whether anything beats mean")],
+    [(0.1, "linear beats the baseline, mean"), (50, "do not show that the features predict")],
 )
 def test_the_verdict_follows_the_data(noise, sentence):
     result = ensemblr.evaluate(simulated(60, noise=noise), "y", learners="linear", jobs=1)

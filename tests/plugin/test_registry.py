@@ -2,7 +2,8 @@ import importlib.metadata
 
 import pytest
 
-from ensemblr import InputError, registry
+from ensemblr import InputError
+from ensemblr.plugin import registry
 from tests.helpers import run_cli
 
 GOOD = """

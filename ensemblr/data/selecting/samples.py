@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.data.derived import Inputs
 from ensemblr.data.schema import Schema
 
 
@@ -17,9 +18,12 @@ class Samples:
     target: str
     schema: Schema
     X: Floats  # NaN for empty cells, categories as level codes, dates as days
-    y: Floats
+    y: Floats  # numbers, or positions in `classes`
     rows: Ints  # positions in the table
     frame: pd.DataFrame = field(repr=False)  # every column of the table, for these rows
+    inputs: Inputs  # what new rows must supply
+    unit: str = ""  # the target's
+    classes: tuple[str, ...] = ()
     groups: Ints | None = None  # rows with one label must share a fold
     group_columns: tuple[str, ...] = ()
     time: Floats | None = None
@@ -31,6 +35,10 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def categorical(self) -> tuple[bool, ...]:
+        return tuple(feature.kind == "category" for feature in self.schema.features)
 
     def take(self, positions: ArrayLike) -> Self:
         """Some of the samples. The schema and the labels stay as they are."""

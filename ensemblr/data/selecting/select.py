@@ -1,32 +1,38 @@
 """Applying a selection to a table."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Bools
+from ensemblr.data.cells.column import Bools, Column
+from ensemblr.data.derived import Inputs
+from ensemblr.data.expressions import Expression
 from ensemblr.data.limits import MIN_SAMPLES
 from ensemblr.data.options import Selection, as_strings
 from ensemblr.data.reading.summaries import find_summaries
 from ensemblr.data.schema import Schema, describe_feature
 from ensemblr.data.selecting.conditions import rows_meeting
-from ensemblr.data.selecting.features import Roles, choose_features, find_roles
-from ensemblr.data.selecting.groups import fill_down, group_labels, joined, required_labels
-from ensemblr.data.selecting.replicates import replicate_groups, row_labels
+from ensemblr.data.selecting.features import choose_features, find_roles
+from ensemblr.data.selecting.groups import fill_down, required_labels, sample_groups
 from ensemblr.data.selecting.samples import Samples
+from ensemblr.data.selecting.target import target_column, target_values
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import counted, option, quoted, shown
 from ensemblr.errors import InputError
 
 
-def select_samples(table: Table, selection: Selection) -> Samples:
-    """The samples for one target. `notes` accounts for every row and column left out."""
-    if selection.target is None:
-        raise InputError(
-            f"Name the column to predict with --target. {table.name} has: "
-            f"{quoted(table.columns, 60)}."
-        )
-    target = table.names.one(selection.target, "target")
-    roles = find_roles(table, selection)
+def select_samples(
+    table: Table,
+    selection: Selection,
+    target: str | None = None,
+    derived: Mapping[str, Expression] | None = None,
+) -> Samples:
+    """The samples for one target, by default the first. `notes` accounts for every row and column
+    left out. `derived` are the table's columns that were computed from others."""
+    roles = find_roles(table, selection, target)
+    if (target := roles.target) is None:
+        raise no_target(table)
     table, rows, notes = candidate_rows(table, selection)
 
     def leave_out(unwanted: Bools, why: str) -> Ints:
@@ -37,25 +43,20 @@ def select_samples(table: Table, selection: Selection) -> Samples:
             )
         return rows[~unwanted]
 
-    _check_target_kind(table, target)
-    table.check(target, rows)
-    rows = leave_out(table.columns[target].empty[rows], f"without a value for {shown(target)}")
+    column = target_column(table, target, rows, selection)
+    rows = leave_out(np.isnan(column.values[rows]), f"without a value for {shown(target)}")
     _check_enough(table, rows, notes)
     names, feature_notes = choose_features(table, roles, rows)
     if selection.missing == "drop":
-        gaps = np.any([table.columns[name].empty[rows] for name in names], axis=0)
+        gaps = np.any([_gaps(table.columns[name])[rows] for name in names], axis=0)
         rows = leave_out(np.asarray(gaps), "with an empty feature")
         _check_enough(table, rows, notes)
-    y = table.columns[target].values[rows]
-    if y.min() == y.max():
-        raise InputError(
-            f"The target {shown(target)} is constant ({y[0]:g} in all {len(y):,} rows), so there "
-            "is nothing to predict."
-        )
+    y, classes = target_values(column, target, rows)
 
     features, values = zip(*(describe_feature(table, name, rows) for name in names), strict=True)
     X = np.column_stack(values)
-    groups, group_notes = _groups(table, roles, rows, X, selection.replicates)
+    categorical = tuple(feature.kind == "category" for feature in features)
+    groups, group_notes = sample_groups(table, roles, rows, X, categorical, selection.replicates)
     return Samples(
         name=table.name,
         target=target,
@@ -64,6 +65,9 @@ def select_samples(table: Table, selection: Selection) -> Samples:
         y=y,
         rows=rows,
         frame=table.frame.iloc[rows].reset_index(drop=True),
+        inputs=Inputs.of(Schema(features), derived or {}, table, rows),
+        unit="" if classes else table.unit(target),
+        classes=classes,
         groups=groups,
         group_columns=tuple(roles.group),
         time=None if roles.time is None else _time(table, roles.time, rows),
@@ -71,7 +75,11 @@ def select_samples(table: Table, selection: Selection) -> Samples:
         fold_labels=None if roles.fold is None else _fold_labels(table, roles.fold, rows),
         by=None if roles.by is None else _by_labels(table, roles.by, rows),
         by_column=roles.by,
-        notes=notes + feature_notes + _imputation_notes(X, names) + group_notes,
+        notes=notes
+        + (column.notes if classes else [])
+        + feature_notes
+        + _imputation_notes(X, names)
+        + group_notes,
     )
 
 
@@ -98,18 +106,14 @@ def _summary_rows(table: Table) -> Bools:
     return find_summaries(contents, filled, table.conventions)
 
 
-def _check_target_kind(table: Table, target: str) -> None:
-    column = table.columns[target]
-    if column.kind == "number":
-        return
-    numbers = table.read_as(target, "number")
-    if column.kind == "category" and not np.isnan(numbers.values).all():
-        table.check(target, column=numbers, advice="The target must be a number in every row.")
-    holds = "dates" if column.kind == "date" else f"text ({quoted(column.levels, 3)})"
-    raise InputError(
-        f"The target {shown(target)} holds {holds}. ensemblr predicts numbers: choose a numeric "
-        "column with --target."
+def no_target(table: Table) -> InputError:
+    return InputError(
+        f"Name the column to predict with --target. {table.name} has: {quoted(table.columns, 60)}."
     )
+
+
+def _gaps(column: Column) -> Bools:
+    return np.isnan(column.values) & column.empty
 
 
 def _check_enough(table: Table, rows: Ints, notes: list[str]) -> None:
@@ -129,40 +133,6 @@ def _imputation_notes(X: Floats, names: list[str]) -> list[str]:
         f"{counted(int(gaps.sum()), 'empty cell')} in {quoted(holed, 6)} will be imputed within "
         f"each fold. --missing drop leaves out their {counted(int(gaps.any(axis=1).sum()), 'row')}."
     ]
-
-
-def _groups(
-    table: Table, roles: Roles, rows: Ints, X: Floats, mode: str
-) -> tuple[Ints | None, list[str]]:
-    replicates = replicate_groups(X, mode)
-    sizes = np.bincount(row_labels(X) if replicates is None else replicates)
-    notes = []
-    if repeated := int(sizes[sizes > 1].sum()):
-        found = f"{repeated:,} rows have the same features as another row."
-        if replicates is not None:
-            rule = "Identical rows share a fold (--replicates apart splits them)."
-        elif mode == "apart":
-            rule = "They may fall in different folds, as --replicates apart asks."
-        else:
-            rule = (
-                "The features take so few values that new samples would repeat them too, so "
-                "they may fall in different folds (--replicates together keeps them in one)."
-            )
-        notes.append(f"{found} {rule}")
-    if not roles.group:
-        return replicates, notes
-
-    labels, label_notes = group_labels(table, roles.group, rows)
-    groups = labels if replicates is None else joined(labels, replicates)
-    if groups.max() < labels.max():
-        notes.append(
-            f"Identical rows link some groups, which leaves {groups.max() + 1} of "
-            f"{labels.max() + 1}. --replicates apart keeps the groups as labelled."
-        )
-    if groups.max() == 0:
-        problem = f"{table.names.as_option('group', roles.group)} puts every row in one group."
-        raise InputError(" ".join([problem, *notes[1:]]))
-    return groups, label_notes + notes
 
 
 def _time(table: Table, name: str, rows: Ints) -> Floats:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ensemblr.arrays import Floats, Ints
 
-MOST_LEVELS = 32  # a category's commonest levels get a column each; the rest share "none of these"
 EMPTY = -2.0  # an empty cell in a category is a level of its own
 
 
@@ -26,12 +25,20 @@ class Encoder:
         counts, columns = np.count_nonzero(~np.isnan(X), axis=0), np.arange(X.shape[1])
         middle = ordered[(counts - 1) // 2, columns] / 2 + ordered[counts // 2, columns] / 2
         medians = np.where(counts > 0, middle, 0.0)
+        if not any(categorical):
+            return cls(columns, np.zeros(len(columns), bool), medians)
         values = [
-            _common_levels(X[:, column]) if is_category else medians[column : column + 1]
+            np.unique(np.nan_to_num(X[:, column], nan=EMPTY))
+            if is_category
+            else medians[column : column + 1]
             for column, is_category in enumerate(categorical)
         ]
         sources = np.repeat(columns, [len(block) for block in values])
         return cls(sources, np.array(categorical, bool)[sources], np.concatenate(values))
+
+    def without(self, sources: Ints) -> "Encoder":
+        kept = ~np.isin(self.sources, sources)
+        return Encoder(self.sources[kept], self.indicators[kept], self.values[kept])
 
     def transform(self, X: Floats) -> Floats:
         encoded = X.take(self.sources, axis=1)
@@ -39,8 +46,3 @@ class Encoder:
         np.copyto(encoded, fills, where=np.isnan(encoded))
         np.copyto(encoded, encoded == self.values, where=self.indicators)
         return encoded
-
-
-def _common_levels(codes: Floats) -> Floats:
-    levels, counts = np.unique(np.nan_to_num(codes, nan=EMPTY), return_counts=True)
-    return np.sort(levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])

@@ -7,12 +7,12 @@ import numpy as np
 from ensemblr.arrays import Floats, Ints
 
 
-def within_fences(X: Floats, y: Floats, categorical: Sequence[bool]) -> Ints:
+def within_fences(X: Floats, truth: Floats, categorical: Sequence[bool]) -> Ints:
     """Positions of the rows with no number more than 1.5 IQR outside its column's quartiles.
 
     A column whose quartiles coincide has no fences: they would take every other value.
     """
-    numbers = np.column_stack([X[:, ~np.array(categorical, bool)], y])
+    numbers = np.column_stack([X[:, ~np.array(categorical, bool)], truth])
     numbers = numbers[:, ~np.isnan(numbers).all(axis=0)]
     low, high = np.nanquantile(numbers, [0.25, 0.75], axis=0)
     reach = np.where(high > low, 1.5 * (high - low), np.inf)

@@ -5,13 +5,19 @@ import heapq
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.task.task import Task
 
 
 def deal_folds(
-    y: Floats, groups: Ints | None, folds: int, rng: np.random.Generator, repeats: int = 1
+    task: Task,
+    y: Floats,
+    groups: Ints | None,
+    folds: int,
+    rng: np.random.Generator,
+    repeats: int = 1,
 ) -> Ints:
     """Fold labels, repeats × rows. There must be at least as many rows, or groups, as folds."""
-    unit_of_row, sizes, strata = _units(y, groups, folds)
+    unit_of_row, sizes, strata = _units(task, y, groups, folds)
     labels = np.empty((repeats, len(sizes)), np.int64)
     for dealt in labels:
         # Large groups go first, so that the small ones can even out the folds.
@@ -23,24 +29,20 @@ def deal_folds(
 
 
 def draw_fraction(
-    y: Floats, groups: Ints | None, fraction: float, rng: np.random.Generator
+    task: Task, y: Floats, groups: Ints | None, fraction: float, rng: np.random.Generator
 ) -> Ints:
     """The positions of about a fraction of the rows, or of the groups, spread over the strata."""
-    unit_of_row, sizes, strata = _units(y, groups, 2)
+    unit_of_row, sizes, strata = _units(task, y, groups, 2)
     order = np.lexsort((rng.random(len(sizes)), strata))
     count = min(max(1, round(fraction * len(sizes))), len(sizes))
     drawn = order[((np.arange(count) + rng.random()) * len(sizes) / count).astype(int)]
     return np.flatnonzero(np.isin(unit_of_row, drawn))
 
 
-def _units(y: Floats, groups: Ints | None, folds: int) -> tuple[Ints, Ints, Ints]:
+def _units(task: Task, y: Floats, groups: Ints | None, folds: int) -> tuple[Ints, Ints, Ints]:
     """Each row's unit (its group, or itself), and each unit's size and stratum."""
     unit_of_row = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(unit_of_row)
-    means = np.bincount(unit_of_row, y) / sizes
-    count = min(max(len(sizes) // folds, 2), 5) - 1  # caret's number of strata
-    cuts = np.sort(means)[np.arange(1, count) * (len(means) - 1) // count]
-    return unit_of_row, sizes, np.searchsorted(cuts, means)
+    return unit_of_row, np.bincount(unit_of_row), task.strata(y, unit_of_row, folds)
 
 
 def _fill(sizes: Ints, folds: int) -> list[int]:

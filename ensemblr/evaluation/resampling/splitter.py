@@ -1,27 +1,23 @@
 """Splits any set of rows in the way that the study's design demands."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.engine.split import Split
 from ensemblr.errors import InputError
 from ensemblr.evaluation.resampling.folds import deal_folds, draw_fraction
 from ensemblr.seeds import seed_for
-
-
-class Split(NamedTuple):
-    """Training rows and rows to predict, both ascending."""
-
-    train: Ints
-    test: Ints
+from ensemblr.task.regression import Regression
+from ensemblr.task.task import Task
 
 
 def by_label(rows: Ints, labels: Ints) -> list[Split]:
     """One split for each label: its rows against the rest."""
-    masks = labels == np.unique(labels)[:, None]
-    return [Split(rows[~held_out], rows[held_out]) for held_out in masks]
+    order = np.argsort(labels, kind="stable")
+    tests = np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1)
+    return [Split(rows, test, held_out=True) for test in tests]
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,7 @@ class Splitter:
     seed: int
     groups: Ints | None = None
     time: Floats | None = None
+    task: Task = field(default_factory=Regression)
 
     def units(self, rows: Ints) -> int:
         """How many independent things the rows hold: groups, or else rows."""
@@ -54,7 +51,7 @@ class Splitter:
     def labels(self, rows: Ints, folds: int, purpose: str, repeats: int = 1) -> Ints:
         """Fold labels, repeats × rows."""
         rng = np.random.default_rng(seed_for(self.seed, purpose, rows))
-        return deal_folds(self.y[rows], self._groups_of(rows), folds, rng, repeats)
+        return deal_folds(self.task, self.y[rows], self._groups_of(rows), folds, rng, repeats)
 
     def hold_out(self, rows: Ints, fraction: float, purpose: str) -> Split:
         """Set a fraction aside: the latest rows if there is a time order."""
@@ -63,7 +60,7 @@ class Splitter:
             late = time >= np.sort(time)[-max(1, round(fraction * len(rows)))]
             return self._purged(rows[~late], rows[late])
         rng = np.random.default_rng(seed_for(self.seed, purpose, rows))
-        drawn = draw_fraction(self.y[rows], self._groups_of(rows), fraction, rng)
+        drawn = draw_fraction(self.task, self.y[rows], self._groups_of(rows), fraction, rng)
         return Split(np.delete(rows, drawn), rows[drawn])
 
     def _forward(self, rows: Ints, time: Floats, folds: int) -> list[Split]:

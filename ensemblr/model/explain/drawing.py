@@ -143,7 +143,7 @@ def _look(found: Findings, own: int) -> dict[str, Any]:
     if not own:
         return {"label": name, "color": "black", "marker": "o", "linewidth": 1.8, "zorder": 3}
     return {
-        "label": f"{name} ({model.blend.weights[name]:.2f})",
+        "label": f"{name} ({model.ensemble.weights[name]:.2f})",
         "color": colours[(own - 1) % len(colours)],
         "marker": MARKERS[own % len(MARKERS)],
         "markersize": 3,

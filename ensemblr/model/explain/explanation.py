@@ -99,7 +99,7 @@ class Explanation(Presentable):
         importance, shap = found.importance, found.shap
         content = {
             "model": {"name": model.name, "target": model.target, **asdict(model.provenance)},
-            "weights": model.blend.used,
+            "weights": model.ensemble.used,
             "importance": importance
             and {"held_out_rows": importance.rows, "folds": importance.folds}
             | {"shuffles": importance.shuffles, "table": self.importance},

@@ -14,14 +14,14 @@ from ensemblr.errors import InputError, import_extra, listed
 from ensemblr.model.effects import CURVE_POINTS, MOST_CURVES, Curve, Importance, dependence
 from ensemblr.model.explain.rules import rules_of
 from ensemblr.model.explain.shapley import Shapley, shapley
-from ensemblr.model.model import Model
+from ensemblr.model.predictor import Predictor
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     """`source` names the rows behind the curves and the SHAP values."""
 
-    model: Model
+    model: Predictor
     source: str
     curves: list[Curve]
     shap: Shapley | None
@@ -46,7 +46,7 @@ class Findings:
 
 
 def find(
-    model: Model, table: Table | None, features: Names, shap_rows: int | None, seed: int
+    model: Predictor, table: Table | None, features: Names, shap_rows: int | None, seed: int
 ) -> Findings:
     importance, stored = model.effects.importance, {c.feature: c for c in model.effects.curves}
     asked = NameIndex(model.schema.names).several(features, "features")
@@ -73,8 +73,8 @@ def find(
     return Findings(model, source, curves, shap, rules_of(model), notes)
 
 
-def _rows(model: Model, table: Table) -> Floats:
-    X = model.schema.encode(table).X
+def _rows(model: Predictor, table: Table) -> Floats:
+    X = model.inputs.expand(model.inputs.schema.encode(table).X)
     if (filled := int((~np.isnan(X)).any(axis=1).sum())) < 2:
         raise InputError(
             f"{table.name} has {counted(filled, 'row')} with values. Effects are measured against "
@@ -83,7 +83,7 @@ def _rows(model: Model, table: Table) -> Floats:
     return X
 
 
-def _notes_on(model: Model, names: list[str], asked: bool) -> list[str]:
+def _notes_on(model: Predictor, names: list[str], asked: bool) -> list[str]:
     notes, width = [], len(model.schema.names)
     if not (importance := model.effects.importance):
         notes.append("The file holds no importances. They are measured by `ensemblr fit`.")
@@ -107,7 +107,7 @@ def _notes_on(model: Model, names: list[str], asked: bool) -> list[str]:
             "The model predicts no better than the mean (CV R² is not above 0), so these effects "
             f"describe the model and say little about {model.target}."
         )
-    if idle := [name for name in model.blend.weights if name not in model.members]:
+    if idle := [name for name in model.ensemble.weights if name not in model.members]:
         notes.append(
             f"Without weight, and so not in the model: {listed(idle)}. "
             f"`ensemblr fit --model {idle[0]}` saves one alone."

@@ -3,14 +3,14 @@
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.preprocessing.encoding import EMPTY
 from ensemblr.errors import RunError, cause
-from ensemblr.model.model import Model
+from ensemblr.model.predictor import Predictor
 
 
-def rules_of(model: Model) -> dict[str, list[str]]:
+def rules_of(model: Predictor) -> dict[str, list[str]]:
     found = {}
     for name, member in model.members.items():
         if callable(write := getattr(member.estimator, "rules", None)):
-            target = f"ln({model.target})" if member.log_target else model.target
+            target = f"ln({model.target})" if getattr(member.coding, "log", False) else model.target
             try:
                 found[name] = [str(rule) for rule in write(_encoded_names(model, member), target)]
             except Exception as error:  # a plugin's estimator may raise anything
@@ -18,7 +18,7 @@ def rules_of(model: Model) -> dict[str, list[str]]:
     return found
 
 
-def _encoded_names(model: Model, member: FittedLearner) -> list[str]:
+def _encoded_names(model: Predictor, member: FittedLearner) -> list[str]:
     """The columns that the estimator saw, named so that the numbers in a rule read rightly."""
     encoder, names = member.preprocessor.encoder, []
     for source, value in zip(encoder.sources, encoder.values, strict=True):
@@ -29,4 +29,7 @@ def _encoded_names(model: Model, member: FittedLearner) -> list[str]:
         elif feature.kind == "date":
             name += " (days since 1970)"
         names.append(f"scaled {name}" if member.preprocessor.scaler else name)
-    return names
+    return names + [
+        f"effect of {model.schema.names[source]}"
+        for source in member.preprocessor.sources[len(names) :]
+    ]

@@ -9,7 +9,7 @@ import numpy as np
 from ensemblr.arrays import Floats, Ints
 from ensemblr.errors import import_extra
 from ensemblr.model.effects import some_rows
-from ensemblr.model.model import Model
+from ensemblr.model.predictor import Predictor
 
 OTHERS = "(all other features)"
 MOST_EXACT = 8  # features; past this, subsets of them are sampled
@@ -40,7 +40,9 @@ class Shapley:
         return sizes
 
 
-def shapley(model: Model, X: Floats, names: Sequence[str], most: int | None, seed: int) -> Shapley:
+def shapley(
+    model: Predictor, X: Floats, names: Sequence[str], most: int | None, seed: int
+) -> Shapley:
     """Features that `names` leaves out act as one. `most` is the number of rows to explain."""
     shap = import_extra("shap", "shap")
     players = [*names, OTHERS] if len(names) < X.shape[1] else list(names)

@@ -20,7 +20,7 @@ def document(found: Findings) -> Document:
     model = found.model
     blocks: list[Block] = [Paragraph(model.description)]
     if len(model.compared) > 1:
-        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in model.blend.used.items())
+        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in model.ensemble.used.items())
         blocks.append(Paragraph(f"Members and their weights: {weights}."))
     blocks += [*_importance(found), *_dependence(found), *_shap(found), *_rules(found)]
     blocks += [Heading("Notes"), Bullets(found.notes)] if found.notes else []

@@ -13,7 +13,7 @@ from ensemblr.data.cells.digits import EITHER_WAY
 from ensemblr.display.data_formats import as_csv, plain
 from ensemblr.display.phrases import shown
 from ensemblr.errors import InputError
-from ensemblr.model.model import OUTPUT_COLUMNS, Model
+from ensemblr.model.model import Model
 
 MOST_JSON_CELLS = 2_000_000
 _SHAPE = "Send one JSON object of feature names and values, or a list of such objects."
@@ -31,7 +31,8 @@ class Answers:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._turn = threading.Lock()  # a plugin's estimator need not be safe in threads
-        self.about = plain({"name": model.name, "target": model.target, **asdict(model.provenance)})
+        own = model.predictor
+        self.about = plain({"name": own.name, "target": own.target, **asdict(own.provenance)})
 
     def to_json(self, body: bytes, level: float) -> dict[str, Any]:
         """One sample's answer, or those of a list of samples under `predictions`."""
@@ -44,7 +45,7 @@ class Answers:
             if fields := {name: problem for name, problem in problems.items() if problem}:
                 raise FieldError(fields) from None
             raise
-        rows = plain(found[list(OUTPUT_COLUMNS)])
+        rows = plain(found.iloc[:, table.original.shape[1] :])
         answer = rows[0] if isinstance(content, dict) else {"predictions": rows}
         return dict(answer, level=level, notices=table.notes, model=self.about)
 

@@ -33,7 +33,7 @@ _log = logging.getLogger("ensemblr")
 def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
     answers, page = Answers(model), _page(model, level, most_bytes)
     app = FastAPI(
-        title=f"Predict {model.target}",
+        title=f"Predict {model.predictor.target}",
         description=model.description,
         version=__version__,
         docs_url=None,  # these two pages load their scripts from other hosts
@@ -80,7 +80,7 @@ def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
         level: Level = level,
     ) -> Response:
         options = ReadOptions(
-            sheet or None,
+            sheet=sheet or None,
             decimal=decimal or None,
             date_order=date_order or None,
             odd_cells=odd_cells,
@@ -118,8 +118,8 @@ async def _refusal(_: Request, error: Exception) -> Response:
 def _page(model: Model, level: float, most_bytes: int) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     return environment.from_string((_PAGE / "page.html").read_text("utf-8")).render(
-        model=model,
-        shortfall=model.calibration.shortfall(level),
+        model=model.predictor,
+        shortfall=(calibration := model.predictor.calibration) and calibration.shortfall(level),
         most_bytes=most_bytes,
         too_large=too_large(most_bytes),
         example=json.dumps(description.example(model), indent=2, ensure_ascii=False),

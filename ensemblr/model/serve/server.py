@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ensemblr.errors import InputError, RunError
-from ensemblr.evaluation.options import check_whole
+from ensemblr.options.declaring import check_whole
 
 
 class Server:

@@ -11,7 +11,7 @@ from ensemblr.arrays import Floats
 from ensemblr.display.document import number
 from ensemblr.display.figure_style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure, styled
 from ensemblr.display.panels import KIND_COLOURS, height_for, name_rows, of_target, panels
-from ensemblr.task.metrics import scores
+from ensemblr.task.regression import Regression
 
 MOST_POINTS = 2000
 MOST_VECTOR_POINTS = 300  # more are a picture inside the SVG, which keeps it small
@@ -82,7 +82,7 @@ def predicted_against_observed(
             color=COLOURS[0],
             rasterized=len(shown) > MOST_VECTOR_POINTS,
         )
-        found = scores(observed, predicted)
+        found = Regression().scores(observed, predicted)
         words = f"R² {number(found['r2'], '.3f')}\nRMSE {number(found['rmse'])}"
         ax.text(0.04, 0.96, words, transform=ax.transAxes, va="top")
         ax.set_title(f"{literal(model, 20)}: {way}")

@@ -19,7 +19,6 @@ from ensemblr_learners.base import (
 from ensemblr_learners.classes import as_outputs, from_shares
 from ensemblr_learners.settings import FLAG, one_of, whole
 from ensemblr_learners.trees.kernels import Nodes, add_trees, grow_forest, workspace
-from ensemblr_learners.trees.screening import narrowing
 from ensemblr_learners.trees.stored import check_trees
 
 SPLIT_RULES = ["variance", "extratrees"]

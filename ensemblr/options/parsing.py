@@ -3,8 +3,7 @@
 import ast
 from typing import Any
 
-from ensemblr.display import FORMATS
-from ensemblr.errors import InputError, unknown
+from ensemblr.errors import InputError
 
 
 def value(text: str) -> Any:
@@ -25,8 +24,15 @@ def settings(assignments: list[str]) -> dict[str, dict[str, Any]]:
             raise InputError(
                 f"--set takes LEARNER.SETTING=VALUE, such as rf.mtry=2; got '{assignment}'."
             )
-        found.setdefault(learner, {})[setting] = value(given)
+        found.setdefault(learner, {})[setting] = _one_or_list(given)
     return found
+
+
+def _one_or_list(text: str) -> Any:
+    """`2,4,6` is a list to tune over, whereas `(2,4)` is one value."""
+    if "," in text and not text.strip().startswith(("(", "[", "{", "'", '"')):
+        return [value(part) for part in text.split(",") if part.strip()]
+    return value(text)
 
 
 def by_learner(entries: list[str]) -> dict[str, Any]:
@@ -35,7 +41,7 @@ def by_learner(entries: list[str]) -> dict[str, Any]:
     return {learner.strip() or "*": value(given) for learner, _, given in pairs}
 
 
-def output_format(name: str) -> str:
-    if name not in FORMATS:
-        raise unknown("format", name, FORMATS)
-    return name
+def by_target(entries: list[str]) -> dict[str, str]:
+    """`0,100` is for every target, and `yield=0,100` for one."""
+    pairs = (entry.rpartition("=") for entry in entries)
+    return {target.strip() or "*": given for target, _, given in pairs}

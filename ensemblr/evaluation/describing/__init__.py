@@ -1,0 +1,1 @@
+"""An evaluation as users read it: its scores, verdict, summary and tables."""

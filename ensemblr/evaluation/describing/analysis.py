@@ -1,0 +1,76 @@
+"""What a result and a study share, and all that a report needs of either."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import pandas as pd
+
+from ensemblr.display.document import Block, Document
+from ensemblr.display.presentable import Presentable
+from ensemblr.evaluation.describing import wording
+from ensemblr.evaluation.describing.verdict import Verdict
+from ensemblr.evaluation.evaluate import Evaluation
+from ensemblr.options.groups import Options
+
+Sections = dict[str, list[Block]]
+
+
+class Analysis(Presentable):
+    """`evaluations` has one for each target or dataset. `options` are as the user gave them."""
+
+    kind: ClassVar[str]  # the command's last word
+
+    def __init__(self, evaluations: Sequence[Evaluation], options: Options) -> None:
+        self.evaluations, self.options = list(evaluations), options
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def verdict(self) -> Verdict: ...
+
+    @property
+    @abstractmethod
+    def predictions(self) -> pd.DataFrame:
+        """Every held-out prediction."""
+
+    @abstractmethod
+    def sections(self) -> Sections:
+        """All that there is to show, in order and by name. "summary" is the answer in words, "main"
+        the table for a paper, and "method" says how it was found."""
+
+    @abstractmethod
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The numbers behind the sections, by name, at full precision."""
+
+    @property
+    def labels(self) -> list[str]:
+        """What tells the evaluations apart: their targets, or their datasets, or a number."""
+        targets = [each.samples.target for each in self.evaluations]
+        if len(set(targets)) > 1 and len({each.selected.source for each in self.evaluations}) == 1:
+            return targets
+        names = [each.label for each in self.evaluations]
+        return [f"{n} #{at}" if names.count(n) > 1 else n for at, n in enumerate(names, 1)]
+
+    def document(self) -> Document:
+        return self._document_of(self.sections())
+
+    def notices(self) -> list[str]:
+        return self.of_each(wording.warnings) + self.of_each(wording.notes)
+
+    def of_each(self, sentences: Callable[[Evaluation], list[str]]) -> list[str]:
+        """A sentence that holds for every evaluation stands once. The others name theirs."""
+        found = [sentences(evaluation) for evaluation in self.evaluations]
+        shared = [text for text in found[0] if all(text in own for own in found)]
+        return shared + [
+            f"{label}: {text}"
+            for label, own in zip(self.labels, found, strict=True)
+            for text in own
+            if text not in shared
+        ]
+
+    def _document_of(self, sections: Sections) -> Document:
+        return Document(self.title, [block for blocks in sections.values() for block in blocks])
