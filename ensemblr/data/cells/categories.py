@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -31,9 +32,8 @@ def read_categories(cells: Cells, conventions: Conventions, *, join_case: bool) 
     labels = [text if text.isascii() and text.isalnum() else tidy(text) for text in spellings]
     missing, notes = missing_among_words(text_array(labels), conventions), []
     counts: Counter[str] = Counter()
-    for label, count in zip(labels, np.bincount(positions) * ~missing, strict=True):
+    for label, count in compress(zip(labels, np.bincount(positions), strict=True), ~missing):
         counts[label] += count
-    counts = +counts
     if join_case and len(counts) <= MAX_LEVELS and (usual := _usual_spellings(counts)):
         labels = [usual.get(label, label) for label in labels]
         pairs = (f"{shown(rare)} as {shown(common)}" for rare, common in usual.items())
@@ -73,9 +73,7 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """For words typed in several letter cases, the commonest spelling of each rarer one."""
     alike = defaultdict(list)
     for label in sorted(counts):
-        alike[_SYNONYMS.get(label, label.casefold()) if len(label) == 1 else label.casefold()] += [
-            label
-        ]
+        alike[label.casefold().replace("−", "-").replace("–", "-")].append(label)
     usual = {}
     for key, spellings in alike.items():
         # Case is the meaning in Co and CO, in mM and MM, and in the genotypes AaBb and AABB.

@@ -22,7 +22,7 @@ _NAMED_MONTH = (
     rf"(?:\d\d?\.?[ -]{_MONTH}[ -](?:\d\d)?\d\d|{_MONTH}[ -](?:\d\d?,? )?\d{{4}}){_CLOCK}"
 )
 DATE = f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH}"
-TIME_OF_DAY = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
+_TIME_OF_DAY = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 # A date that has lost its format shows as a count of days: 45352 is 1 March 2024.
 _SERIAL = r"[2-6]\d{4}(?:\.\d+)?"
 _SERIAL_OF_1970 = 25_569
@@ -69,7 +69,7 @@ def read_hours(cells: Cells, conventions: Conventions) -> Column | None:
     """Times such as 18:30 as hours, if the column holds nothing else."""
     filled = ~missing_among_numbers(cells.text, conventions)
     text = cells.text.filter(filled)
-    if not filled.any() or not matching(text, TIME_OF_DAY).all():
+    if not filled.any() or not matching(text, _TIME_OF_DAY).all():
         return None
     with_seconds = _rewritten(text, r"^(\d+:\d+)$", r"\1:00").to_pylist()
     hours = np.full(len(filled), np.nan)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -40,28 +41,24 @@ def find_layout(
     if not sheet.filled.any():
         raise InputError(f"{sheet.name} is empty.")
     header = find_header(sheet, header_row, conventions, features)
-    notes = [*sheet.notes, *header.notes]
     rows = np.arange(header.first_data_row, len(sheet.filled))
-    if (footnotes := _footnotes(sheet, rows)).any():
-        notes.append(f"Left out {row_list(rows[footnotes] + 1)}: text below the table.")
-        rows = rows[~footnotes]
-    if header.row >= 0:
-        header = _with_row_names(sheet, header, rows, is_sure=bool(header_row or features))
-    beside = _second_tables(sheet, header, rows)
+    notes = [*sheet.notes, *header.notes]
 
-    again = _repeated_headers(sheet, header, rows)
-    own, summaries = np.delete(np.arange(sheet.width), beside), np.zeros_like(again)
-    cells = [sheet.cells(rows[~again], column) for column in own]
-    summaries[~again] = find_summaries(cells, sheet.filled[rows[~again]][:, own], conventions)
-    for found, what in (
-        (again, "the header again"),
-        (summaries, "a summary (mean, total or the like) of the samples"),
-    ):
-        if found.any():
-            done = "Kept, though it looks like no sample," if features else "Left out"
-            notes.append(f"{done} {row_list(rows[found] + 1)}: {what}.")
-    non_samples, count = rows[again | summaries], len(rows)
-    rows = rows if features else rows[~again & ~summaries]
+    def leave_out(unwanted: Bools, what: str, verb: str = "Left out") -> Ints:
+        if unwanted.any():
+            notes.append(f"{verb} {row_list(rows[unwanted] + 1)}: {what}.")
+        return rows[~unwanted]
+
+    rows = table_rows = leave_out(_footnotes(sheet, rows), "text below the table")
+    header = _with_row_names(sheet, header, rows, is_sure=header_row is not None)
+    beside = _second_tables(sheet, header, rows)
+    own = np.delete(np.arange(sheet.width), beside)
+    verb = "Kept" if features else "Left out"
+    rows = leave_out(_repeated_headers(sheet, header, rows), "the header again", verb)
+    cells, searched = [sheet.cells(rows, column) for column in own], rows
+    summaries = find_summaries(cells, sheet.filled[rows][:, own], conventions)
+    samples = leave_out(summaries, "a summary (mean, total or the like) of the samples", verb)
+    rows = table_rows if features else samples
     if (blank := _blank_rows(sheet, rows)).any():
         notes.append(f"Ignored {counted(int(blank.sum()), 'empty row')}.")
         rows = rows[~blank]
@@ -69,29 +66,31 @@ def find_layout(
         raise InputError(f"{sheet.name} has column names but no rows under them.")
     notes += _check_field_counts(sheet, header, rows)
 
-    used = np.asarray(sheet.filled[rows].any(axis=0))
-    names = {at: title for at, title in enumerate(header.names) if title or used[at]}
+    used, names = np.asarray(sheet.filled[rows].any(axis=0)), {}
+    for at, title in enumerate(header.names):
+        if title and at in beside and title in (header.names[other] for other in own):
+            title += f" in column {column_letter(at)}"
+        if title or used[at]:
+            names[at] = title if header.row >= 0 else column_letter(at)
     if empty := [column_letter(at) for at in range(sheet.width) if at not in names]:
         notes.append(f"Ignored {counted(len(empty), 'empty column')} ({listed(empty)}).")
-    beside, own_names = [at for at in beside if at in names], {header.names[at] for at in own}
-    for at in names:
-        if header.row < 0:
-            names[at] = column_letter(at)
-        elif names[at] and at in beside and names[at] in own_names:
-            names[at] += f" in column {column_letter(at)}"
-    if again.any() or len(rows) < count or not np.array_equal(own, list(names)):
+    if not (np.array_equal(rows, searched) and own.tolist() == list(names)):
         cells = [sheet.cells(rows, column) for column in names]
     hints = list(sheet.notes)
     if sheet.delimiter and (len(names) == 1 or re.search("[;\t|]", "".join(sheet.row(header.row)))):
         hints.append("If several names run together, name their separator with --delimiter.")
-
-    def as_given() -> pd.DataFrame:
-        starts = rows * sheet.width
-        return pd.DataFrame({at: sheet.given.take(starts + at).to_pandas() for at in names})
-
-    kept = np.isin(rows, non_samples)
     return Layout(
-        rows, names, cells, as_given, notes, header.units, (), beside, kept, " ".join(hints)
+        rows,
+        names,
+        cells,
+        lambda: pd.DataFrame(
+            {at: sheet.given.take(rows * sheet.width + at).to_pandas() for at in names}
+        ),
+        notes,
+        header.units,
+        beside=[at for at in beside if at in names],
+        non_samples=~np.isin(rows, samples),
+        hint=" ".join(hints),
     )
 
 
@@ -99,7 +98,7 @@ def _with_row_names(sheet: Sheet, header: Header, rows: Ints, *, is_sure: bool) 
     """R puts no name above a column of row names, so each name stands one column too far left."""
     rows = rows[sheet.filled[rows].any(axis=1)]
     *names, last = header.names
-    if last or not all(names) or len(rows) < 2 or not sheet.filled[rows, -1].all():
+    if last or not (names and all(names)) or len(rows) < 2 or not sheet.filled[rows, -1].all():
         return header
     first = sheet.cells(rows, 0).text.to_pylist()
     counts_up = first == [str(number + 1) for number in range(len(rows))]
@@ -127,19 +126,13 @@ def _second_tables(sheet: Sheet, header: Header, rows: Ints) -> list[int]:
     filled = sheet.filled[rows]
     used = np.flatnonzero(filled.any(axis=0) | np.array(header.names, dtype=bool))
     blocks = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
-    if len(blocks) == 1:
-        return []
-    ends = [np.flatnonzero(filled[:, block].any(axis=1)).max(initial=0) for block in blocks]
-    sizes = [(len(block) > 1) * 2 * filled[:, block].any(axis=1).sum() for block in blocks]
+    in_use = [np.flatnonzero(filled[:, block].any(axis=1)) for block in blocks]
+    ends = np.array([positions.max(initial=0) for positions in in_use])
+    sizes = [(len(block) > 1) * len(it) for block, it in zip(blocks, in_use, strict=True)]
     main = next(at for at, size in enumerate(sizes) if 2 * size >= max(sizes))
-    beside: list[int] = []
-    for at, block in enumerate(blocks):
-        gap = (
-            block[0] - blocks[at - 1][-1] if at > main else blocks[min(at + 1, main)][0] - block[-1]
-        )
-        if at != main and (gap > 2 or abs(ends[at] - ends[main]) > max(2, ends[main] / 5)):
-            beside += block.tolist()
-    return beside
+    gaps = np.insert(np.diff(used)[np.diff(used) > 1] - 1, main, 0)  # on the side of the table
+    apart = (gaps > 1) | (np.abs(ends - ends[main]) > max(2, ends[main] / 5))
+    return [int(column) for block in compress(blocks, apart) for column in block]
 
 
 def _repeated_headers(sheet: Sheet, header: Header, rows: Ints) -> Bools:

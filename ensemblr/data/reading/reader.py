@@ -12,7 +12,7 @@ import pandas as pd
 from ensemblr.data.cells.categories import with_ticks
 from ensemblr.data.cells.column import Conventions
 from ensemblr.data.cells.digits import table_decimal_mark
-from ensemblr.data.cells.kinds import as_cells, understand_all
+from ensemblr.data.cells.kinds import as_cells, understand, understand_as
 from ensemblr.data.cells.marks import listed_marks
 from ensemblr.data.limits import MAX_BYTES, check_limit
 from ensemblr.data.names import NameIndex, numbered_copies
@@ -102,9 +102,17 @@ def _table(name: str, layout: Layout, style: Conventions, text: Names, to_predic
         if re.fullmatch(r"|Unnamed: \d+|\.\.\.\d+|https?://\S+", title):
             stray[name_at[at]] = "stray cells without a column name"
 
-    as_text = NameIndex(names, layout.hint).several(text, "text")
+    as_text = {
+        *NameIndex(names, layout.hint).several(text, "text"),
+        *map(name_at.get, layout.labels),
+    }
     contents = dict(zip(names, layout.contents, strict=True))
-    columns = understand_all(contents, style, {*as_text, *map(name_at.__getitem__, layout.labels)})
+    columns = {
+        title: understand_as("category", as_cells(content), style)
+        if title in as_text
+        else understand(title, content, style)
+        for title, content in contents.items()
+    }
     columns = columns if to_predict else with_ticks(columns)
     cells = {
         title: as_cells(content)
