@@ -89,10 +89,6 @@ class Schema:
         )
         return cls(features), np.column_stack(values)
 
-    @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> Self:
-        return cls.learn(frame)[0]
-
     def to_dict(self) -> dict[str, Any]:
         return {"features": [asdict(it) | {"levels": list(it.levels)} for it in self.features]}
 

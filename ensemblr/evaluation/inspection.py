@@ -60,16 +60,18 @@ class Inspection(Presentable):
         return self.audit.findings
 
     def document(self) -> Document:
-        table, names = self.table, Column("column", list(self.table["column"]))
-        counts = [
-            Column.of_numbers(name, table[name], style=".0f") for name in ("missing", "distinct")
-        ]
-        numeric = table[table["kind"] == "number"]
+        table = self.table
+        numbers, dated = table[table["kind"] == "number"], table[table["dates"] != ""]
+
+        def words(rows: pd.DataFrame, *names: str) -> list[Column]:
+            return [Column(name, list(rows[name])) for name in names if any(rows[name])]
+
+        counts = [Column.of_numbers(it, table[it], style=".0f") for it in ("missing", "distinct")]
         figures = [
-            Column(name, [number(value, ".4g") for value in numeric[name]], numeric=True)
+            Column(name, [number(value, ".4g") for value in numbers[name]], numeric=True)
             for name in ("min", "median", "max", "sd")
         ] + [
-            Column.of_numbers(name.title(), numeric[name], style=".2f")
+            Column.of_numbers(name.title(), numbers[name], style=".2f")
             for name in ("spearman", "pearson")
             if name in table
         ]
@@ -77,9 +79,14 @@ class Inspection(Presentable):
             Heading("How it was read"),
             Bullets(self.notes or ["Every row and column was taken as it stands."]),
             Heading("Columns"),
-            Grid([names, *(Column(name, list(table[name])) for name in ("kind", "role")), *counts]),
-            Heading("Numbers" + (f", and correlations with {self.target}" if self.target else "")),
-            Grid([Column("column", list(numeric["column"])), *figures]),
+            Grid([*words(table, "column", "kind", "unit", "role"), *counts]),
+        ]
+        if len(numbers):
+            against = f", and correlations with {self.target}" if "pearson" in table else ""
+            blocks += [Heading(f"Numbers{against}"), Grid([*words(numbers, "column"), *figures])]
+        if len(dated):
+            blocks += [Heading("Dates"), Grid(words(dated, "column", "dates"))]
+        blocks += [
             Heading("What to check"),
             Bullets([finding.message for finding in self.findings] or ["Nothing looks wrong."]),
         ]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ensemblr
 from ensemblr.data import ReadOptions, Selection, limits, read_table
 from ensemblr.errors import InputError
 from tests.data.tables import measurements, read, select
@@ -124,3 +125,13 @@ def test_one_sample_needs_no_library_for_files():
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     heavy = {"chardet", "clevercsv", "python_calamine", "scipy", "sklearn", "pyarrow.csv"}
     assert not heavy.intersection(run.stdout.split())
+
+
+def test_inspect_shows_units_and_the_range_of_dates():
+    frame = measurements(6, day=pd.date_range("2024-01-30", periods=6), dose=["5 mg", "7 mg"] * 3)
+    found = ensemblr.inspect(frame, "y")
+    assert "2024-01-30 to 2024-02-04" in str(found)
+    summary = found.table.set_index("column")
+    assert summary["unit"].tolist() == ["", "", "", "mg", ""]
+    for way in ("pearson", "spearman"):
+        assert summary[way]["a"] == pytest.approx(frame["a"].corr(frame["y"], method=way))
