@@ -73,6 +73,10 @@ def test_a_first_row_that_is_a_sample_stays(first):
     assert len(read(f"{HEADER}{first}\n{BODY}")) == 7
 
 
+def test_samples_of_a_category_called_total_stay():
+    assert len(read(CLEAN + "Total,333,1.1,17\nTotal,410,2.1,13\n")) == 8
+
+
 def test_empty_cells_between_samples_stay_a_row():
     assert len(read("a,b\n,\n1,2\n,\n\n3,4\n,\n")) == 4
     assert len(read("a\n1\n\n3\n\n")) == 3

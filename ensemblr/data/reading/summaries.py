@@ -72,7 +72,8 @@ def _labelled(text: pa.Array, used: Ints, filled: Bools, numbers: Callable[[], F
     if len(above) < 2 or is_a_category or (filled[below].sum(axis=1) > 2).any():
         return used[:0]
     plain = f"{_TOTALS}|{_MEANS}" if len(others) > 0.9 * len(above) else _TOTALS
-    stands_out = len(labels.unique()) > 2 or matching(labels, f"(?:{plain}):?").any()
+    marked = len(rows) > 2 or matching(labels, f"(?:{plain}):?").any()
+    stands_out = marked and len(labels.unique()) == len(rows)  # many of one label are a category
     apart = len(runs) == 1 and (rows[0] > above[-1] + 1 or (stands_out and len(above) > 4))
     return rows if apart or _any_statistic(numbers(), rows, above) else used[:0]
 
