@@ -137,7 +137,7 @@ class Schema:
         for name in (name for name in table.columns if name not in taken):
             for key in {stem(name), folded(name)}:
                 by_stem[key].append(name)
-        found, absent, reasons = [], [], []
+        found, absent, reasons = list[str](), list[str](), list[str]()
         for feature in self.features:
             keys = folded(feature.name), folded(split_name(feature.name)[0])
             alike = dict.fromkeys(name for key in keys for name in by_stem[key])

@@ -61,7 +61,7 @@ def may_be_dates(name: str, column: Column) -> bool:
     )
     if known.min() >= 19_000_101 and known.max() <= 21_001_231:
         # Sample numbers such as 20240101, 20240102 do not leap from one month to the next.
-        return named or (len(np.unique(known)) > 4 and np.ptp(known // 100) > 0)
+        return named or bool(len(np.unique(known)) > 4 and np.ptp(known // 100))
     return named and known.min() >= 20_000 and known.max() < 70_000
 
 

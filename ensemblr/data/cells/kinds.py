@@ -57,8 +57,8 @@ def _guess(cells: Cells, conventions: Conventions) -> Column:
             return column
     # 1:10 is a ratio; a leading zero or seconds show a clock.
     is_clock = matching(sample, r"0\d:.*|.*:.*:.*").any()
-    if is_clock and (column := dates.read_hours(cells, conventions)):
-        return column
+    if is_clock and (hours := dates.read_hours(cells, conventions)):
+        return hours
 
     column, is_number = read_numbers(cells, conventions)
     if _mostly_numbers(text, is_number[filled]):

@@ -52,7 +52,7 @@ def find_layout(
     rows = table_rows = leave_out(_footnotes(sheet, rows), "text below the table")
     header = _with_row_names(sheet, header, rows, is_sure=header_row is not None)
     beside = _second_tables(sheet, header, rows)
-    own = np.delete(np.arange(sheet.width), beside)
+    own = sorted(set(range(sheet.width)).difference(beside))
     verb = "Kept" if features else "Left out"
     rows = leave_out(_repeated_headers(sheet, header, rows), "the header again", verb)
     cells, searched = [sheet.cells(rows, column) for column in own], rows
@@ -74,7 +74,7 @@ def find_layout(
             names[at] = title if header.row >= 0 else column_letter(at)
     if empty := [column_letter(at) for at in range(sheet.width) if at not in names]:
         notes.append(f"Ignored {counted(len(empty), 'empty column')} ({listed(empty)}).")
-    if not (np.array_equal(rows, searched) and own.tolist() == list(names)):
+    if not (np.array_equal(rows, searched) and own == list(names)):
         cells = [sheet.cells(rows, column) for column in names]
     hints = list(sheet.notes)
     if sheet.delimiter and (len(names) == 1 or re.search("[;\t|]", "".join(sheet.row(header.row)))):

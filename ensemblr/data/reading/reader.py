@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -24,7 +25,7 @@ from ensemblr.data.table import Table
 from ensemblr.display.phrases import column_letter, quoted
 from ensemblr.errors import InputError
 
-Readable = str | os.PathLike[str] | bytes | pd.DataFrame
+Readable: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 _DEFAULTS = ReadOptions()
 
 
