@@ -47,7 +47,7 @@ class Feature:
 
     def read(self, table: Table, name: str) -> Column:
         """A column of new rows as this feature, whatever the rows look like."""
-        span = (self.low or 0.0, self.high or 0.0)
+        span = None if self.low is None or self.high is None else (self.low, self.high)
         known = replace(table.conventions, levels=self.levels, span=span, unit=self.unit)
         return table.read_as(name, self.kind, known)
 
@@ -84,9 +84,8 @@ class Schema:
             notice = f"Read as categories, being a few numbers and words: {quoted(factors)}."
             warnings.warn(notice, stacklevel=2)
         table, rows = replace(table, columns=table.columns | factors), np.arange(len(table))
-        features, values = zip(
-            *(describe_feature(table, n, rows) for n in table.columns), strict=True
-        )
+        described = [describe_feature(table, name, rows) for name in table.columns]
+        features, values = zip(*described, strict=True)
         return cls(features), np.column_stack(values)
 
     def to_dict(self) -> dict[str, Any]:
@@ -117,10 +116,8 @@ class Schema:
             table.check(name, samples, column)
             empty &= np.isnan(column.values)
             unreadable |= np.isnan(column.values) & ~column.empty
-            X[:, at] = values = (
-                _codes(feature, column) if feature.kind == "category" else column.values
-            )
-            flags += _flags(feature, values)
+            X[:, at] = _codes(feature, column) if feature.kind == "category" else column.values
+            flags += _flags(feature, X[:, at])
             if column.unit and not feature.unit:
                 with_unit = matching(table.cells[name].text, r"[$€£¥].*|.*[^\d.]")
                 note = f"is in {shown(column.unit)}, and the model does not know its own unit"

@@ -126,6 +126,7 @@ def test_a_point_is_a_thousand_only_where_the_model_and_the_file_agree():
         (["ash (%, dry)", "5", "7"], ["ash (%, wet)", "6"], "wet.*dry"),
         (["T (1.5 m)", "5", "7"], ["T (15 m)", "6"], "15 m"),
         (["Pump #1", "5", "7"], ["Pump #2", "6"], "lacks"),
+        (["F\n[kp]", "5", "7"], ["F", "[dyn]", "6"], "'dyn'.*'kp'"),
         (["Co", "5", "7"], ["CO", "6"], "another symbol"),
         (["Co content", "5", "7"], ["CO_content (%)", "6"], "another symbol"),
         (["T", "5", "7"], ["t (min)", "6"], "another symbol"),

@@ -28,7 +28,7 @@ _BOUND = re.compile(rf"(?P<sign>[<>~≈]=?|ca\.?|approx\.?) ?(?P<digits>{_NUMBER
 _RANGE = re.compile(rf"(?P<low>{_NUMBER}) ?(?:-|~|to) ?(?P<high>{_DIGITS}) ?%?")
 
 # For whole columns at once: cells worth a closer look, and cells that stand for a quantity.
-MAY_BE_NUMBER = r"['$€£¥+\-−–—‐‑＋－.,\s]*[0-9０-９].{0,50}"
+MAY_BE_NUMBER = r"(?:ca|approx)?\PL*\pN.{0,50}"
 QUANTITY = (
     r"(?:[<>≤≥＜＞~≈(]=?|ca\.?|approx\.?)\s*-?[.,]?\d.*|-?[\d.,]+\s*(?:[-–~]|to)\s*[\d.,]*\s*%?"
     r"|-?\d*[.,]\d+\s*[a-z]{1,3}|-?[\d.,]+\s*\([\d.,]+\)|[+-]?(?:inf|infinity|∞)"
@@ -37,28 +37,25 @@ QUANTITY = (
 
 
 class Measurement(NamedTuple):
-    digits: str = ""
+    """The digits of a cell's number, or of the two ends whose middle estimates it."""
+
+    low: str = ""
+    high: str = ""
     unit: str = ""
-    has_spread: bool = False
+    note: str = ""
 
 
-def measurement(cell: str) -> Measurement:
-    """A cell's digits without what is written round them. No digits where it is no number."""
-    found = _MEASUREMENT.fullmatch(cell.translate(_PLAIN_CHARACTERS).replace(" / ", "/"))
-    if not found:
-        return Measurement()
-    power = found["power"] or (found["raised"] or "").translate(_SUPERSCRIPTS)
-    digits = re.sub("[ ']", "", found["digits"]) + (f"e{power}" if power else "")
-    unit = (found["currency"] or found["unit"] or "").strip()
-    return Measurement(digits, unit, bool(found["spread"]))
-
-
-def interval(cell: str) -> tuple[str, str]:
-    """The two ends whose middle estimates a cell such as <0.01 or 20-60. Empty for other cells."""
-    cell = cell.translate(_PLAIN_CHARACTERS)
-    if found := _BOUND.fullmatch(cell):
-        below_positive_limit = found["sign"].startswith("<") and "-" not in found["digits"][:1]
-        return "0" if below_positive_limit else found["digits"], found["digits"]
-    if found := _RANGE.fullmatch(cell):
-        return found["low"], found["high"]
-    return "", ""
+def measurement(cell: str, *, estimate: bool) -> Measurement:
+    """A cell without what is written round its number. No digits where it holds none."""
+    cell = cell.translate(_PLAIN_CHARACTERS).replace(" / ", "/")
+    if found := _MEASUREMENT.fullmatch(cell):
+        power = found["power"] or (found["raised"] or "").translate(_SUPERSCRIPTS)
+        digits = re.sub("[ ']", "", found["digits"]) + (f"e{power}" if power else "")
+        unit = (found["currency"] or found["unit"] or "").strip()
+        return Measurement(digits, digits, unit, "spread" if found["spread"] else "")
+    if estimate and (found := _BOUND.fullmatch(cell)):
+        from_zero = found["sign"].startswith("<") and "-" not in found["digits"][:1]
+        return Measurement("0" if from_zero else found["digits"], found["digits"], note="estimate")
+    if estimate and (found := _RANGE.fullmatch(cell)):
+        return Measurement(found["low"], found["high"], note="estimate")
+    return Measurement()

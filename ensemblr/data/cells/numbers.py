@@ -72,9 +72,7 @@ def read_numbers(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]
     point, comma = both_readings(text)
     if cells.typed is not None:
         comma[cells.typed] = np.nan
-    units, notes = _read_notation(text, ~missing, point, comma)
-    if conventions.odd_cells == "estimate":
-        notes += _estimate(text, ~missing, point, comma)
+    units, notes = _read_notation(text, ~missing, point, comma, conventions.odd_cells == "estimate")
     is_number = ~missing & ~(np.isnan(point) & np.isnan(comma))
     if cells.typed is not None:  # they say nothing about how the text cells are written
         comma[cells.typed] = point[cells.typed]
@@ -99,7 +97,7 @@ def read_numbers(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]
 
 
 def _read_notation(
-    text: pa.Array, filled: Bools, point: Floats, comma: Floats
+    text: pa.Array, filled: Bools, point: Floats, comma: Floats, estimate: bool
 ) -> tuple[pa.Array | None, list[str]]:
     """Fill in both readings for cells with more than digits. Returns each cell's unit, if any."""
     rows = np.flatnonzero(filled & np.isnan(point) & np.isnan(comma))
@@ -107,27 +105,18 @@ def _read_notation(
     if not rows.size:
         return None, []
     spellings, positions = distinct(text.take(rows))
-    found = [notation.measurement(spelling) for spelling in spellings]
-    readings = both_readings(text_array(cell.digits for cell in found))
-    point[rows], comma[rows] = (reading[positions] for reading in readings)
-    notes = ["the value before ± is used."] if any(cell.has_spread for cell in found) else []
+    found = [notation.measurement(spelling, estimate=estimate) for spelling in spellings]
+    ends = np.array([both_readings(text_array(cell[end] for cell in found)) for end in (0, 1)])
+    point[rows], comma[rows] = (ends / 2).sum(axis=0)[:, positions]
+    seen = np.array([cell.note for cell in found])[positions]
+    notes = ["the value before ± is used."] if "spread" in seen else []
+    if count := int((seen == "estimate").sum()):
+        notes.append(f"{counted(count, 'cell')} with a limit or a range estimated.")
     if not any(cell.unit for cell in found):
         return None, notes
     unit_positions = np.full(len(text), len(found))
     unit_positions[rows] = positions
     return text_array([*(cell.unit for cell in found), ""]).take(unit_positions), notes
-
-
-def _estimate(text: pa.Array, filled: Bools, point: Floats, comma: Floats) -> list[str]:
-    """Fill in both readings for limits and ranges."""
-    rows = np.flatnonzero(filled & np.isnan(point) & np.isnan(comma))
-    spellings, positions = distinct(text.take(rows))
-    ends = [notation.interval(spelling) for spelling in spellings]
-    lows, highs = (both_readings(text_array(pair[end] for pair in ends)) for end in (0, 1))
-    point[rows] = ((lows[0] + highs[0]) / 2)[positions]
-    comma[rows] = ((lows[1] + highs[1]) / 2)[positions]
-    count = int((~np.isnan(np.fmin(point[rows], comma[rows]))).sum())
-    return [f"{counted(count, 'cell')} with a limit or a range estimated."] if count else []
 
 
 def _with_units(column: Column, units: pa.Array, conventions: Conventions) -> Column:

@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 _SYMBOL = (
-    r"[kKmµμunpMGcdh]?(g|m|L|l|s|J|Wh?|Pa|V|Ah?|Hz|mol|M|bar|cal|N|S|eV|Da)[23²³]?|[KhdtÅ]|hr|min"
+    r"[kKmµμunpMGcdh]?(g|m|L|l|s|J|Wh?|Pa|V|Ah?|Hz|mol|M|bar|cal|N|S|eV|Da|Ω|Gy|Bq|U|St)[23²³]?|[KhdtÅ]|hr|min"
     r"|sec|(second|minute|hour|day|week|month|year)s?|pp[mb]v?|rpm|atm|psi|Torr|mmHg|cP|dB|ha|lbs?"
-    r"|ft|mp[gh]|wt|(?i:kelvin|celsius|per ?cent)|deg ?[CF]?|USD|EUR|[$€£¥]"
+    r"|ft|kgf|lbf|oz|gal|BTU|NTU|mesh|mp[gh]|wt|(?i:kelvin|celsius|per ?cent)|deg ?[CF]?|USD|EUR|[$€£¥]"
 )
 _UNIT = re.compile(
     rf"(?i:(wt|vol|mol|at|mass|w|v)\.? ?-?)?[%‰°º℃].*|[^\s(\[]{{1,6}}( \w+)? ?/ ?\S.{{0,12}}"

@@ -80,9 +80,11 @@ def find_header(
     while (at := at + 1) < len(head.rows) - 1 and _is_units_row(head, sheet, at):
         last = int(head.rows[at])
         names = _completed(names, sheet.row(last), heading=False)
+        among_units = _mostly_units(sheet.row(last))
         for column, cell in enumerate(sheet.row(last)):
             unit = re.sub(r"^[(\[](.*)[)\]]$", r"\1", tidy(cell))
-            if is_unit(unit.split(",")[0]) and unit.lower() != "n/a":
+            likely = is_unit(unit.split(",")[0]) or (among_units and unit.isalpha())
+            if likely and not re.fullmatch(r"(?i)n/?a|none|units?|unitless|dimensionless", unit):
                 units[column] = unit
         notes.append(f"Row {last + 1} holds units or more of the header, not a sample.")
     return Header(names, row, last + 1, notes, units)
