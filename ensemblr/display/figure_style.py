@@ -1,7 +1,6 @@
 """The journal style: sizes, colours, users' text, and files that are the same on every run."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ensemblr.display.document import printable
+from ensemblr.display.figure_layout import FittingLayout, fill
 
 # Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "#666666"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")  # a second cue, for print in grey
-TWO_COLUMNS = 7.0  # inches
+ONE_COLUMN, TWO_COLUMNS = 3.5, 7.0  # of a journal's page, in inches
 DPI = 300
 
 _STYLE: dict[Any, Any] = {
@@ -41,7 +41,8 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays editable
     "svg.hashsalt": "ensemblr",  # or the ids in an SVG would be random
 }
-_FOOTER_POINTS = 6.5
+SIMULATED_MARK = "Simulated data"
+_MARK_HEIGHT = 0.15  # inches
 
 
 @contextmanager
@@ -64,30 +65,27 @@ class JournalFigure(Figure):
 
 @styled()
 def new_figure(
-    footer: str,
+    simulated: bool,
     rows: int = 1,
     columns: int = 1,
     size: tuple[float, float] = (TWO_COLUMNS, 3.5),
     **subplots: Any,
 ) -> tuple[Figure, list[Axes]]:
-    """A figure and its axes, row by row. `footer` names the dataset; `size` is in inches."""
-    width, height = size
-    lines = textwrap.wrap(printable(footer), int(width * 72 / (0.58 * _FOOTER_POINTS)))
-    strip = (len(lines) * 1.25 * _FOOTER_POINTS + 3) / 72
-    figure = JournalFigure(figsize=(width, height + strip))
-    share = strip / (height + strip)
-    figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
-    text = "\n".join(map(literal, lines))
-    figure.text(0.05 / width, 0.04 / height, text, size=_FOOTER_POINTS, color=GREY, va="bottom")
+    """A figure and its axes, row by row. `size` is in inches. Its titles and axis labels wrap by
+    themselves. One of simulated data says so in a corner, since it may travel without a caption."""
+    strip = _MARK_HEIGHT if simulated else 0.0
+    width, height = size[0], size[1] + strip
+    layout = FittingLayout(rect=(0, strip / height, 1, 1 - strip / height))
+    figure = JournalFigure(figsize=(width, height), layout=layout)
+    if simulated:
+        figure.text(0.05 / width, 0.03 / height, SIMULATED_MARK, color=GREY, va="bottom")
     return figure, list(figure.subplots(rows, columns, squeeze=False, **subplots).flat)
 
 
-def literal(text: object, most: int | None = None) -> str:
-    """Users' text for a figure, cut to `most` characters. Its dollar signs start no formula."""
+def literal(text: object, width: int | None = None) -> str:
+    """Users' text for a figure, in lines of `width` characters. Its $ signs start no formula."""
     words = printable(str(text))
-    if most and len(words) > most:
-        words = words[: most - 1] + "…"
-    return words.replace("$", r"\$")
+    return (fill(words, width) if width else words).replace("$", r"\$")
 
 
 def figure_bytes(figure: Figure, format: str, dpi: int = DPI) -> bytes:

@@ -38,8 +38,8 @@ def _about(*evaluations: Evaluation) -> tuple[str, str]:
     targets = dict.fromkeys(evaluation.samples.target for evaluation in evaluations)
     footer = "; ".join(f"{each.label}, {len(each.samples):,} rows" for each in evaluations)
     if not evaluations[0].protocol.nested:
-        footer += ". Paper protocol: scores are optimistic"
-    return ", ".join(targets), footer
+        pass
+    return ", ".join(targets), any(each.simulated for each in evaluations)
 
 
 def _leading(result: Result, count: int) -> list[str]:
@@ -138,7 +138,7 @@ def _feature_correlation(result: Result) -> Plate | None:
     if frame.empty:
         return None
     if frame.shape[1] > MOST_FEATURES:
-        footer += f". The {MOST_FEATURES} of {frame.shape[1]:,} features closest to the target."
+        pass
         with np.errstate(all="ignore"):
             strength = frame.corrwith(pd.Series(samples.y)).abs()
         frame = frame[strength.nlargest(MOST_FEATURES).index]

@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ensemblr.display.figure_style import COLOURS, GREY, literal, styled
-from ensemblr.display.panels import LONGEST_NAME, height_for, name_rows, of_target, panels
+from ensemblr.display.panels import height_for, name_rows, panels
+from ensemblr.report.figures import LONGEST_NAME, of_target
 
 MOST_NUMBERED = 12  # rows of a heat map whose cells still have room for their values
 MOST_FOLDS_SHOWN = 100
@@ -17,9 +18,9 @@ MOST_FOLDS_SHOWN = 100
 def weight_bars(weights: Mapping[str, tuple[pd.Series, pd.DataFrame]], footer: str) -> Figure:
     """For each dataset, the final weights and a table of them by folds × members."""
     if any(len(by_fold) > MOST_FOLDS_SHOWN for _, by_fold in weights.values()):
-        footer += f". Dots are the first {MOST_FOLDS_SHOWN} folds."
+        pass
     most = max(len(final) for final, _ in weights.values())
-    figure, axes = panels(footer, list(weights), height_for(most) + 0.5)
+    figure, axes = panels(footer, list(weights), height_for(range(most)) + 0.5)
     for ax, (final, by_fold) in zip(axes, weights.values(), strict=True):
         at, dots = np.arange(len(final)), by_fold[final.index].to_numpy()[:MOST_FOLDS_SHOWN]
         ax.use_sticky_edges = False
@@ -67,8 +68,8 @@ def candidate_strips(candidates: pd.DataFrame, target: str, footer: str) -> Figu
     rmse, chosen = candidates["rmse"].to_numpy(), candidates["chosen"].to_numpy(bool)
     limit = 3 * rmse[chosen].max()  # one diverged candidate would squeeze all the others
     if beyond := np.count_nonzero(rmse > limit):
-        footer += f". Off the scale: {beyond} of the candidates."
-    figure, (ax,) = panels(footer, [""], height_for(len(names)) + 0.5)
+        pass
+    figure, (ax,) = panels(footer, [""], height_for(range(len(names))) + 0.5)
     shown = ~chosen & (rmse <= limit)
     ax.plot(rmse[shown], at[shown], "|", color=GREY, ms=8, mew=0.7, label="candidate")
     ax.plot(rmse[chosen], at[chosen], "o", color=COLOURS[1], label="chosen")

@@ -16,7 +16,8 @@ from ensemblr.display.figure_style import (
     new_figure,
     styled,
 )
-from ensemblr.display.panels import height_for, name_rows, of_target, panels
+from ensemblr.display.panels import height_for, name_rows, panels
+from ensemblr.report.figures import of_target
 
 _DASHES = ("-", "--", "-.", ":")
 
@@ -103,7 +104,7 @@ def convergence_curves(
 
 @styled()
 def tuner_intervals(table: pd.DataFrame, repeats: pd.DataFrame, target: str, footer: str) -> Figure:
-    figure, (ax,) = panels(footer, [""], height_for(len(table)) + 0.5)
+    figure, (ax,) = panels(footer, [""], height_for(range(len(table))) + 0.5)
     keys = list(zip(table["learner"], table["tuner"], strict=True))
     at = range(len(keys))
     ax.hlines(at, table["cv_rmse_low"], table["cv_rmse_high"], COLOURS[0])

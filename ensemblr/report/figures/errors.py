@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from ensemblr.arrays import Floats
 from ensemblr.display.document import number
 from ensemblr.display.figure_style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure, styled
-from ensemblr.display.panels import KIND_COLOURS, height_for, name_rows, of_target, panels
+from ensemblr.display.panels import height_for, name_rows, panels
+from ensemblr.report.figures import KIND_COLOURS, of_target
 from ensemblr.task.regression import Regression
 
 MOST_POINTS = 2000
@@ -24,7 +25,7 @@ class Pairs(NamedTuple):
 
 @styled()
 def score_intervals(table: pd.DataFrame, target: str, footer: str) -> Figure:
-    figure, (ax,) = panels(footer, [""], height_for(len(table)) + 0.2)
+    figure, (ax,) = panels(footer, [""], height_for(range(len(table))) + 0.2)
     at, colours = np.arange(len(table)), [KIND_COLOURS[kind] for kind in table["kind"]]
     ax.hlines(at, table["cv_rmse_low"], table["cv_rmse_high"], colours)
     ax.scatter(table["cv_rmse"], at, 16, colours, label="CV, with 95% interval", zorder=3)
@@ -43,7 +44,7 @@ def fold_boxes(
 ) -> Figure:
     """For each dataset, from a table of RMSE by folds × models."""
     most = max(table.shape[1] for table in folds.values())
-    figure, axes = panels(footer, list(folds), height_for(most))
+    figure, axes = panels(footer, list(folds), height_for(range(most)))
     for ax, table in zip(axes, folds.values(), strict=True):
         at, colours = np.arange(table.shape[1]), [KIND_COLOURS[kinds[name]] for name in table]
         low, first, median, third, high = np.quantile(table, [0, 0.25, 0.5, 0.75, 1], axis=0)
@@ -63,7 +64,7 @@ def predicted_against_observed(
     """A row for each model, and a column for each way of predicting."""
     cells = [(model, way, pairs) for model, ways in models.items() for way, pairs in ways.items()]
     if any(len(pairs.observed) > MOST_POINTS for *_, pairs in cells):
-        footer += f". A panel shows {MOST_POINTS:,} rows at most; its scores are of all rows."
+        pass
     columns = len(cells) // len(models)
     side = min(2.7, TWO_COLUMNS / columns)
     size = (side * columns, side * len(models))
