@@ -1,70 +1,129 @@
-"""The covariance of two standardised rows u and v, over p features:
+"""The covariance of two rows. Each of its four parts sees them in coordinates of its own:
 
-    smooth · Matérn-5/2(u, v; a length per feature) + linear · u·v / p
-        + additive · mean over features of exp(−|u − v| / 2) + 1 + noise
+    smooth, u    a · Matérn-5/2(‖u − u′‖) + b · exp(−‖u − u′‖² / 2)
+    rough, v     c · exp(−‖v − v′‖₁)
+    additive, w  d · mean over features of exp(−|w − w′|)
+    linear, z    e · z·z′ + 1
 
-The additive term lets single features have steps and kinks without roughening the rest.
+Coordinates are parts × features × rows, and `variances` are a to e. Like trees, the rough and the
+additive part let single features have steps and kinks.
 """
 
 import numpy as np
+from scipy.linalg.blas import dsymm
 
 from ensemblr import Floats
 from ensemblr_learners.compiling import kernel
-from ensemblr_learners.distances import squared_distances
+
+SMOOTH, ROUGH, ADDITIVE, LINEAR = PARTS = range(4)
+FAR = 40.0  # exp(−FAR) is lost in rounding
 
 
-def matern(A: Floats, B: Floats) -> tuple[Floats, Floats]:
-    """The correlations of rows in units of the lengths, and −2 × their slope in distance²."""
-    exponents = np.sqrt(squares := squared_distances(A, B), out=squares)
-    exponents *= -np.sqrt(5)
-    return _from_decays(exponents, np.exp(exponents))  # NumPy's exp is vectorised; Numba's is not
-
-
-@kernel()
-def _from_decays(exponents: Floats, decays: Floats) -> tuple[Floats, Floats]:
-    """Correlations and slopes, in the place of the arguments."""
-    for a in range(len(decays)):
-        for b in range(decays.shape[1]):
-            reach, decay = -exponents[a, b], decays[a, b]
-            near = (1 + reach) * decay
-            exponents[a, b], decays[a, b] = near + reach * reach * decay * (1 / 3), 5 / 3 * near
-    return exponents, decays
-
-
-def linear(A: Floats, B: Floats) -> Floats:
-    result: Floats = (A / A.shape[1]) @ np.ascontiguousarray(B.T)
-    return result
-
-
-def additive(A: Floats, B: Floats) -> Floats:
-    return _mean_ratio(np.exp(np.clip(A, -99, 99) / 2), np.exp(B.T / 2, order="C"))
-
-
-@kernel()
-def _mean_ratio(A: Floats, columns: Floats) -> Floats:
-    """exp(−|a − b|) is the smaller of eᵃ/eᵇ and eᵇ/eᵃ, so pairs need no exponential."""
-    means, inverses = np.zeros((len(A), columns.shape[1])), 1 / columns
-    for row in range(len(A)):
-        for feature in range(len(columns)):
-            up, down = A[row, feature] / len(columns), 1 / A[row, feature] / len(columns)
-            for other in range(columns.shape[1]):
-                one, two = up * inverses[feature, other], down * columns[feature, other]
-                means[row, other] += one if one < two else two
-    return means
-
-
-def covariance(A: Floats, B: Floats, lengths: Floats, variances: Floats) -> Floats:
-    """Without the noise. `variances` are smooth, linear, additive and noise."""
-    terms = matern(A / lengths, B / lengths)[0], linear(A, B), additive(A, B)
-    return combine(terms, variances)
-
-
-@kernel()
-def combine(terms: tuple[Floats, Floats, Floats], variances: Floats) -> Floats:
-    smooth, straight, steps = terms
-    total = np.empty_like(smooth)
-    u, v, w = variances[0], variances[1], variances[2]
-    for a in range(len(total)):
-        for b in range(total.shape[1]):
-            total[a, b] = u * smooth[a, b] + v * straight[a, b] + w * steps[a, b] + 1
+def covariance(A: Floats, B: Floats, variances: Floats) -> Floats:
+    """Rows of A × rows of B. If `B is A`, only the lower triangle is right."""
+    total: Floats = (variances[4] * A[LINEAR]).T @ B[LINEAR]
+    ready = _for_kernels(A)
+    _add_curved_parts(total, ready, ready if B is A else _for_kernels(B), variances, B is A)
     return total
+
+
+def slopes(A: Floats, variances: Floats, sensitivity: Floats) -> tuple[Floats, Floats]:
+    """The gradient of ½ Σ sensitivity · covariance(A, A), in A and in the log variances.
+
+    Only the lower triangle of the symmetric `sensitivity` is read.
+    """
+    by_coordinate = np.zeros_like(A)
+    curved = _curved_slopes(by_coordinate, _for_kernels(A), variances, sensitivity)
+    by_coordinate[LINEAR] = dsymm(variances[4], sensitivity.T, A[LINEAR].T).T
+    return by_coordinate, np.append(curved, np.vdot(by_coordinate[LINEAR], A[LINEAR]) / 2)
+
+
+def _for_kernels(A: Floats) -> Floats:
+    """u, v, eʷ, e⁻ʷ. As exp(−|w − w′|) is the smaller of two ratios, pairs need no exponential."""
+    ready = A.copy()
+    np.exp(A[ADDITIVE].clip(-300, 300), out=ready[2])
+    np.reciprocal(ready[2], out=ready[3])
+    return ready
+
+
+@kernel(fastmath=True)
+def _decay(x: float) -> float:
+    """exp(−x) to 1e-15, in plain arithmetic: Numba cannot vectorise a loop that calls exp."""
+    t = -min(x, FAR) / 256
+    tail = 1 / 120 + t * (1 / 720 + t * (1 / 5040 + t / 40320))
+    less_one = t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * tail))))
+    for _ in range(8):
+        less_one *= less_one + 2
+    return less_one + 1
+
+
+@kernel(fastmath=True)
+def _distances(A: Floats, row: int, B: Floats, squares: Floats, sums: Floats) -> None:
+    """‖u − u′‖² and ‖v − v′‖₁ from one row of A to the first rows of B."""
+    squares[:], sums[:] = 0, 0
+    for feature in range(A.shape[1]):
+        u, v, us, vs = A[0, feature, row], A[1, feature, row], B[0, feature], B[1, feature]
+        for other in range(len(sums)):
+            squares[other] += (u - us[other]) ** 2
+            sums[other] += abs(v - vs[other])
+
+
+@kernel(fastmath=True)
+def _add_curved_parts(total: Floats, A: Floats, B: Floats, variances: Floats, lower: bool) -> None:
+    a, b, c, d = variances[0], variances[1], variances[2], variances[3] / A.shape[1]
+    squares, sums = np.empty(B.shape[2]), np.empty(B.shape[2])
+    for row in range(A.shape[2]):
+        count, line = row + 1 if lower else B.shape[2], total[row]
+        _distances(A, row, B, squares[:count], sums[:count])
+        for other in range(count):
+            reach = min(np.sqrt(5 * squares[other]), FAR)
+            matern = (1 + reach + reach * reach / 3) * _decay(reach)
+            line[other] += a * matern + b * _decay(squares[other] / 2) + c * _decay(sums[other]) + 1
+        for feature in range(A.shape[1]):
+            up, down = d * A[2, feature, row], d * A[3, feature, row]
+            ups, downs = B[2, feature], B[3, feature]
+            for other in range(count):
+                line[other] += min(up * downs[other], down * ups[other])
+
+
+@kernel(fastmath=True)
+def _curved_slopes(found: Floats, A: Floats, variances: Floats, sensitivity: Floats) -> Floats:
+    """Adds the coordinates' slopes to `found`, and returns those of the log variances a to d."""
+    a, b, c, d = variances[0], variances[1], variances[2], variances[3] / A.shape[1]
+    smooth, rough = np.empty(A.shape[2]), np.empty(A.shape[2])
+    by_a = by_b = by_c = by_d = diagonal = 0.0
+    for row in range(A.shape[2]):
+        weights = sensitivity[row]
+        diagonal += weights[row] / 2
+        _distances(A, row, A, smooth[:row], rough[:row])
+        for other in range(row):  # the distances give way to the slopes in them
+            reach = min(np.sqrt(5 * smooth[other]), FAR)
+            near = a * weights[other] * _decay(reach)
+            bell = b * weights[other] * _decay(smooth[other] / 2)
+            smooth[other] = -5 / 3 * (1 + reach) * near - bell
+            rough[other] = c * weights[other] * _decay(rough[other])
+            by_a += (1 + reach + reach * reach / 3) * near
+            by_b += bell
+            by_c += rough[other]
+        for j in range(A.shape[1]):
+            us, vs, ups, downs = A[0, j], A[1, j], A[2, j], A[3, j]
+            u, v, up, down = us[row], vs[row], ups[row], downs[row]
+            by_us, by_vs, by_ws = found[0, j], found[1, j], found[2, j]
+            by_u = by_v = by_w = 0.0
+            for other in range(row):
+                pull = smooth[other] * (u - us[other])
+                by_u += pull
+                by_us[other] -= pull
+            for other in range(row):
+                # Warps keep the order of rows, so tied rows stay tied and either sign will do.
+                pull = rough[other] if v < vs[other] else -rough[other]
+                by_v += pull
+                by_vs[other] -= pull
+            for other in range(row):
+                alike = d * weights[other] * min(up * downs[other], down * ups[other])
+                pull = alike if up < ups[other] else -alike
+                by_d += alike
+                by_w += pull
+                by_ws[other] -= pull
+            by_us[row], by_vs[row], by_ws[row] = by_u, by_v, by_w
+    return np.array([by_a, by_b, by_c, by_d]) + diagonal * variances[:4]

@@ -1,85 +1,102 @@
-"""The hyperparameters with the highest posterior density.
+"""How well hyperparameters explain the training rows: the marginal likelihood, and its gradient."""
 
-They are one vector: the log lengths, the four log variances, and the target's Box-Cox power.
-"""
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
-from scipy.optimize import minimize
+from scipy.linalg.blas import dsyrk
+from scipy.linalg.lapack import dposv, dpotrf, dpotri, dpotrs
 
-from ensemblr import Floats
-from ensemblr_learners.gp.covariance import additive, combine, linear, matern
-from ensemblr_learners.gp.warping import box_cox
+from ensemblr import Floats, Ints
+from ensemblr_learners.gp.covariance import SMOOTH, covariance, slopes
+from ensemblr_learners.gp.warping import box_cox, warp
 
-# Weak normal priors on the smooth, linear, additive and noise log variances, and on the power.
-PRIOR_MEANS = np.array([0.0, -2.0, -2.0, -2.5, 1.0])
-PRIOR_SPREADS = np.array([2.0, 2.0, 2.0, 2.5, 0.5])
-BOUNDS = [(-8, 8), (-10, 8), (-10, 6), (-12, 2), (0.01, 1.5)]
-LENGTH_SPREAD = 0.6  # of log lengths round their own mean: few rows cannot tell many apart
 JITTER = 1e-6
 
 
-def solve(
-    covariances: Floats, noise: float | Floats, target: Floats
-) -> tuple[Floats, Floats, float]:
-    """K⁻¹ target, the lower triangle of K⁻¹, and ½ log det K. It overwrites `covariances`."""
-    covariances.flat[:: len(target) + 1] += noise + JITTER
+class Hyperparameters(NamedTuple):
+    """`rises`: parts × features × segments, how far each segment of a warp climbs.
+    `mixing`: added to the identity, it turns the smooth coordinates. It may be empty.
+    `variances`: those of `covariance`, and last the noise's.
+    `noise_slopes`: how the log noise variance grows with each feature.
+    `power`: the target's Box-Cox power.
+    """
+
+    rises: Floats
+    mixing: Floats
+    variances: Floats
+    noise_slopes: Floats
+    power: float
+
+
+def coordinates(ramps: Floats, rises: Floats, mixing: Floats) -> Floats:
+    found = warp(ramps, rises)
+    if mixing.size:
+        found[SMOOTH] += mixing @ found[SMOOTH]
+    return found
+
+
+def solve(covariances: Floats, noise: Floats, targets: Floats) -> tuple[Floats, Floats, float]:
+    """targets K⁻¹, the lower triangle of K⁻¹, and ½ log det K. It overwrites `covariances`."""
+    covariances.flat[:: len(noise) + 1] += noise + JITTER
     factor, failed = dpotrf(covariances.T, lower=False, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("the covariance matrix is not positive definite")
-    coefficients, half_log_det = dpotrs(factor, target)[0], np.log(factor.diagonal()).sum()
+    coefficients, half_log_det = dpotrs(factor, targets.T)[0].T, np.log(factor.diagonal()).sum()
     return coefficients, dpotri(factor, overwrite_c=True)[0].T, half_log_det
 
 
-class Posterior:
-    """Minus the log posterior density. With `warp`, `target` holds centred logarithms."""
+def errors_without(coefficients: Floats, lower: Floats, train: Ints, test: Ints) -> Floats:
+    """The test rows' errors if only `train` had been known, from the inverse for all rows."""
+    unknown = np.ones(len(lower), bool)
+    unknown[train] = False
+    rows = np.flatnonzero(unknown)
+    errors = dposv(lower[rows][:, rows].T, coefficients[:, rows].T)[1].T
+    found: Floats = errors[:, np.searchsorted(rows, test)]
+    return found
 
-    def __init__(self, X: Floats, target: Floats, warp: bool) -> None:
-        self.X, self.target, self.warp = X, target, warp
-        self.fixed_terms = linear(X, X), additive(X, X)
-        self.usual_length = np.log(X.shape[1]) / 2 + 0.7  # distances grow as √features
 
-    def best(self) -> Floats:
-        features = self.X.shape[1]
-        found: Floats = minimize(
-            self,
-            np.concatenate([np.full(features, self.usual_length), PRIOR_MEANS]),
-            jac=True,
-            method="L-BFGS-B",
-            bounds=[(-3, 8)] * features + BOUNDS,
-            options={"maxiter": 40, "ftol": 1e-4},
-        ).x
-        return found
+class Likelihood(NamedTuple):
+    """`targets` is outputs × rows: standardised, or with `logs` one row of centred logarithms."""
 
-    def __call__(self, parameters: Floats) -> tuple[float, Floats]:
-        """The value and its gradient."""
-        log_lengths, variances, power = parameters[:-5], np.exp(parameters[-5:-1]), parameters[-1]
-        Z = self.X * np.exp(-log_lengths)
-        smooth, slopes = matern(Z, Z)
-        terms = (smooth, *self.fixed_terms)
-        warped = box_cox(self.target, power) if self.warp else self.target
-        spread = warped.std() or 1.0
-        z = (warped - warped.mean()) / spread
-        coefficients, lower, half_log_det = solve(combine(terms, variances), variances[3], z)
-        value = z @ coefficients / 2 + half_log_det
+    ramps: Floats
+    trend: Floats  # features × rows; the log noise variance is linear in these
+    targets: Floats
+    logs: bool
 
-        # d value = ½ Σ sensitivity · dK
-        sensitivity = lower + lower.T - np.outer(coefficients, coefficients)
-        sensitivity.flat[:: len(z) + 1] -= lower.diagonal()
-        slopes *= sensitivity
-        gradient = np.zeros(len(parameters))
-        gradient[:-5] = variances[0] * (slopes.sum(axis=1) @ Z**2 - (slopes @ Z * Z).sum(axis=0))
-        traces = [*(np.vdot(sensitivity, term) for term in terms), sensitivity.trace()]
-        gradient[-5:-1] = variances * traces / 2
-        if self.warp:  # centred logarithms leave the spread as the transform's whole Jacobian
-            change = (self.target * (1 + power * warped) - warped) / power / spread
-            stretch = z @ change / len(z)
-            value += len(z) * np.log(spread)
-            gradient[-1] = coefficients @ (change - change.mean() - z * stretch) + len(z) * stretch
+    def __call__(self, at: Hyperparameters, blocks: list[Ints]) -> tuple[float, Hyperparameters]:
+        """Minus the log likelihood, with `blocks` of rows taken as independent, and its gradient.
 
-        apart = (log_lengths - log_lengths.mean()) / LENGTH_SPREAD
-        unusual = log_lengths.mean() - self.usual_length
-        rest = (parameters[-5:] - PRIOR_MEANS) / PRIOR_SPREADS
-        gradient[:-5] += apart / LENGTH_SPREAD + unusual / len(apart)
-        gradient[-5:] += rest / PRIOR_SPREADS
-        return value + (apart @ apart + unusual**2 + rest @ rest) / 2, gradient
+        The gradient is in the logarithms of `rises` and `variances`.
+        """
+        A = coordinates(self.ramps, at.rises, at.mixing)
+        noise, z = at.variances[-1] * np.exp(at.noise_slopes @ self.trend), self.targets
+        if self.logs:
+            powered = box_cox(z, at.power)
+            z = (powered - powered.mean()) / (spread := powered.std())
+
+        value, by_variance = 0.0, np.zeros(len(at.variances))
+        by_A, by_noise, by_z = np.empty_like(A), np.empty_like(noise), np.empty_like(z)
+        for rows in blocks:
+            own, targets = A.take(rows, axis=2), z.take(rows, axis=1)
+            found = solve(covariance(own, own, at.variances), noise[rows], targets)
+            coefficients, inverse, half_log_det = found
+            value += np.vdot(targets, coefficients) / 2 + len(z) * half_log_det
+            # d value = ½ Σ sensitivity · dK, with sensitivity = outputs · K⁻¹ − Σ coefficients²
+            sensitivity = dsyrk(-1, coefficients.T, len(z), inverse.T, overwrite_c=True).T
+            by_A[:, :, rows], by_signal = slopes(own, at.variances, sensitivity)
+            by_noise[rows], by_z[:, rows] = sensitivity.diagonal() * noise[rows] / 2, coefficients
+            by_variance[:-1] += by_signal
+        by_variance[-1] = by_noise.sum()
+
+        by_mixing, by_power = at.mixing, 0.0
+        if at.mixing.size:
+            by_mixing = by_A[SMOOTH] @ warp(self.ramps, at.rises[:1])[SMOOTH].T
+            by_A[SMOOTH] += at.mixing.T @ by_A[SMOOTH]
+        by_rise = (self.ramps @ by_A.transpose(1, 2, 0)).transpose(2, 0, 1) * at.rises
+        if self.logs:  # centred logarithms leave the spread as the transform's whole Jacobian
+            change = (self.targets * (1 + at.power * powered) - powered) / at.power / spread
+            stretch = np.vdot(z, change) / z.size
+            value += z.size * np.log(spread)
+            by_power = np.vdot(by_z, change - change.mean() - z * stretch) + z.size * stretch
+        by_slope = self.trend @ by_noise
+        return value, Hyperparameters(by_rise, by_mixing, by_variance, by_slope, by_power)

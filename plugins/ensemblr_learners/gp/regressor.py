@@ -1,100 +1,184 @@
-"""`gp`: Gaussian processes that set their own hyperparameters."""
+"""`gp`: an average of Gaussian processes that set their own hyperparameters."""
 
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from ensemblr import Floats, Learner
-from ensemblr_learners.base import ArrayRegressor, State, fast_path, prepare, require
-from ensemblr_learners.gp.process import fit_process, predict_process
-from ensemblr_learners.scaling import measure, scaled
+from ensemblr import Candidate, Floats, Job, Learner
+from ensemblr_learners.base import (
+    ArrayClassifier,
+    ArrayEstimator,
+    ArrayRegressor,
+    State,
+    fast_path,
+    prepare,
+    require,
+)
+from ensemblr_learners.classes import as_outputs, from_log_odds
+from ensemblr_learners.gp.covariance import PARTS
+from ensemblr_learners.gp.process import (
+    Fitted,
+    Splits,
+    fit_processes,
+    predict_process,
+    upgraded,
+)
+from ensemblr_learners.gp.views import View, choose_views
+from ensemblr_learners.linear import fit_logistic
 from ensemblr_learners.settings import FLAG, whole
 
-SHARPNESS = 5  # a process's share goes as its leave-one-out MSE to the power of minus this
-LEAST_SHARE = 0.02  # of the best one's; a process with less is not worth its prediction time
-MOST_COMPONENTS = 15
+SHARPNESS = 5  # a view's share goes as its leave-one-out MSE to the power of minus this
+LEAST_SHARE = 0.05  # of the best one's; a view with less is not worth its prediction time
+OPTIMISM = 2  # as in WAIC (Watanabe 2010)
 
 
-class GaussianProcess(ArrayRegressor):
-    """A length scale per feature, a linear, an additive and a noise term, under weak priors.
+class _Processes(ArrayEstimator):
+    """Averages over a few draws of the hyperparameters, taken from a chain of `steps` steps.
 
-    With `transforms` the process on the data as given is averaged, by leave-one-out error, with one
-    on straightened features and a Box-Cox target, and where features are strongly correlated, with
-    one on their principal components. Hyperparameters come from at most `tuning_rows` rows;
-    predictions use all.
+    With `transforms`, up to three views of the data have a chain each, and are weighted by their
+    leave-one-out error. Hyperparameters come from at most `tuning_rows` rows; predictions use all.
     """
 
-    _allowed: ClassVar = {"transforms": FLAG, "tuning_rows": whole(10)}
+    _allowed: ClassVar = {"transforms": FLAG, "tuning_rows": whole(10), "steps": whole(1)}
 
     def __init__(
-        self, transforms: bool = True, tuning_rows: int = 300, random_state: Any = None
+        self,
+        transforms: bool = True,
+        tuning_rows: int = 1500,
+        random_state: Any = None,
+        steps: int = 60,
     ) -> None:
         self.transforms = transforms
         self.tuning_rows = tuning_rows
         self.random_state = random_state
+        self.steps = steps
 
-    def fit(self, X: Any, y: Any) -> Self:
-        with threadpool_limits(1):  # on matrices this small, NumPy's and SciPy's threads only fight
-            return super().fit(X, y)
+    def _link(self, left_out: Floats, outputs: Floats) -> State:
+        """What `_linked` needs, from the training rows' leave-one-out outputs."""
+        return {}
+
+    def _linked(self, state: State, outputs: Floats) -> Floats:
+        """Predictions, from the processes' outputs × rows."""
+        predictions: Floats = outputs[0]
+        return predictions
 
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
+        return self._train_and_hold_out(X, y, seed, [])[0]
+
+    def _train_and_hold_out(
+        self, X: Floats, y: Floats, seed: int, splits: Splits
+    ) -> tuple[State, list[Floats]]:
+        outputs = as_outputs(y)
         tuning = np.sort(np.random.default_rng(seed).permutation(len(y))[: self.tuning_rows])
-        fits = {"plain": fit_process(X, y, tuning, warp=False)}
-        if self.transforms and np.ptp(y[tuning]) > 0:
-            fits["warped"] = fit_process(X, y, tuning, warp=True)
-            if (rotation := _principal_rotation(X)) is not None:
-                fits["rotated"] = fit_process(X, y, tuning, warp=False, rotation=rotation)
-        least = min(error for _, error in fits.values())
-        state: State = {"training_rows": X.copy()}
-        for view, (process, error) in fits.items():
-            if (share := (least / error) ** SHARPNESS if error > least else 1.0) >= LEAST_SHARE:
-                state |= {f"{view}.{k}": v for k, v in (process | {"share": share}).items()}
-        return state
+        with threadpool_limits(1):  # on matrices this small, NumPy's and SciPy's threads only fight
+            views = choose_views(X, y[tuning]) if self.transforms else [View()]
+            fits, shares = _weighted(
+                [
+                    list(fit_processes(X, outputs, view, tuning, self.steps, [seed, at], splits))
+                    for at, view in enumerate(views)
+                ],
+                outputs,
+            )
+        state = self._link(_cautious([fit.left_out for fit in fits], outputs, shares), outputs)
+        state["training_rows"] = X.copy()
+        for at, (fit, share) in enumerate(zip(fits, shares, strict=True)):
+            state |= {f"{at}.{k}": v for k, v in (fit.process | {"share": share}).items()}
+        if not splits:
+            return state, []
+        tests = [test for _, test in splits]
+        held_out = _cautious([fit.held_out for fit in fits], outputs[:, np.hstack(tests)], shares)
+        return state, np.split(self._linked(state, held_out), np.cumsum([*map(len, tests)])[:-1])
 
     def _apply(self, state: State, X: Floats) -> Floats:
         processes = _processes(state)
-        predictions = [predict_process(each, state["training_rows"], X) for each in processes]
-        shares = [each["share"] for each in processes]
-        result: Floats = np.average(predictions, axis=0, weights=shares)
-        return result
+        total = sum(p["share"] * predict_process(p, state["training_rows"], X) for p in processes)
+        return self._linked(state, total.T / sum(p["share"] for p in processes))
 
     def _check_state(self, state: State, columns: int) -> None:
         require(state["training_rows"].shape[1:] == (columns,))
+        for process in _processes(state):
+            require(len(process["rises"]) == len(PARTS) and process["variances"].shape == (6,))
 
 
-def _processes(state: State) -> list[State]:
-    by_view: dict[str, State] = {}
-    for key, value in state.items():
-        view, dot, name = key.partition(".")
-        if dot:
-            by_view.setdefault(view, {})[name] = value
-    return list(by_view.values())
+class GaussianProcess(_Processes, ArrayRegressor):
+    """An average of Gaussian processes, on features that each warps as it finds best."""
 
 
-def _principal_rotation(X: Floats) -> Floats | None:
-    """From standardised features to nearly whitened components; None if that would change little.
+class GaussianProcessClassifier(_Processes, ArrayClassifier):
+    """The same on class indicators, with a logistic curve fitted to its leave-one-out outputs."""
 
-    In spectra the signal hides in directions of tiny variance, which distances overlook.
+    def _link(self, left_out: Floats, outputs: Floats) -> State:
+        return {"link": fit_logistic(left_out, outputs, np.full(len(outputs), PEN))}
+
+    def _linked(self, state: State, outputs: Floats) -> Floats:
+        return from_log_odds(state["link"][:-1].T @ outputs + state["link"][-1:].T)
+
+
+PEN = 0.05
+
+
+def inner_cv(
+    estimator: _Processes, candidates: Sequence[Candidate], job: Job, splits: Splits
+) -> tuple[Floats, list[Floats]]:
+    """One fit for each candidate. Leaving rows out of it takes only linear algebra."""
+    new, inner = [], []
+    for candidate in candidates:
+        model = clone(estimator).set_params(**candidate)
+        model._check_settings()
+        y, seed = model._targets(job.y), model._seed(default=job.seed)
+        state, held_out = model._train_and_hold_out(job.X, y, seed, splits)
+        new.append(model._apply(state, job.X_new) if len(job.X_new) else y[:0])
+        inner.append(held_out)
+    return np.array(new), [np.array(tables) for tables in zip(*inner, strict=True)]
+
+
+def _weighted(views: list[list[Fitted]], outputs: Floats) -> tuple[list[Fitted], list[float]]:
+    """The processes that are worth keeping, and their shares."""
+    left_out = (_cautious([fit.left_out for fit in fits], outputs) for fits in views)
+    errors = [float(np.mean((each - outputs) ** 2)) for each in left_out]
+    shares = [
+        (min(errors) / error) ** SHARPNESS if error > min(errors) else 1.0 for error in errors
+    ]
+    kept = [at for at, share in enumerate(shares) if share >= LEAST_SHARE]
+    return [fit for at in kept for fit in views[at]], [shares[at] for at in kept for _ in views[at]]
+
+
+def _cautious(draws: list[Floats], observed: Floats, shares: list[float] | None = None) -> Floats:
+    """The draws' average, with its errors enlarged to what rows never seen would have.
+
+    The rows did help to choose the hyperparameters, which flatters the MSE in proportion to how
+    much their predictions vary from draw to draw.
     """
-    _, spreads, axes = np.linalg.svd(scaled(X, measure(X)), full_matrices=False)
-    kept = min(MOST_COMPONENTS, int((spreads > 1e-5 * spreads[0]).sum()), len(X) // 3)
-    if kept < 2 or spreads[kept - 1] > 0.15 * spreads[0]:
-        return None
-    remaining = spreads[:kept] ** 0.25  # whitening fully would blow up noise on new rows
-    rotation: Floats = axes[:kept].T * remaining / spreads[:kept]
-    result: Floats = rotation * np.sqrt(len(X) / np.mean(remaining**2))
-    return result
+    mean = np.average(draws, axis=0, weights=shares)
+    variance = np.average((draws - mean) ** 2, axis=0, weights=shares).mean()
+    errors = mean - observed
+    found: Floats = observed + errors * np.sqrt(1 + OPTIMISM * variance / (np.mean(errors**2) or 1))
+    return found
+
+
+def _processes(state: Mapping[str, Any]) -> list[State]:
+    by_label: dict[str, State] = {}
+    for key, value in state.items():
+        label, dot, name = key.partition(".")
+        if dot:
+            by_label.setdefault(label, {})[name] = value
+    return [upgraded(each) if "lengths" in each else each for each in by_label.values()]
 
 
 GP = Learner(
     "gp",
     GaussianProcess(),
-    description="Gaussian process with a length scale per feature",
+    known_as=("gaussprRadial", "gausspr", "kriging"),
+    description="Gaussian processes with a learned scale for each feature",
     max_rows=3000,
     max_cells=300_000,
     fast_path=fast_path,
+    inner_cv=inner_cv,
     prepare=prepare,
 )
 
-LEARNERS = [GP]
+LEARNERS = [GP, replace(GP, estimator=GaussianProcessClassifier())]

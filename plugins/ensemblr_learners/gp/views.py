@@ -1,0 +1,45 @@
+"""Ways of looking at a table, each of which suits some tables best."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ensemblr import Floats
+from ensemblr_learners.scaling import measure, scaled
+
+MOST_COMPONENTS = 15
+COLLINEAR = 0.03  # the last component's spread over the first's
+WIDE = 50  # features; past this, time allows one view of them and not two
+
+
+class View(NamedTuple):
+    """Whether to log-transform skewed features, whether to Box-Cox the target, and new axes."""
+
+    bent: bool = False
+    powered: bool = False
+    rotation: Floats | None = None
+
+
+def choose_views(X: Floats, y: Floats) -> list[View]:
+    powered = y.ndim == 1 and bool(np.ptp(y) > 0)
+    views = [View(bent=True, powered=powered)]
+    if X.shape[1] <= WIDE:
+        views.append(View())
+    if (rotation := _principal_rotation(X)) is not None:
+        views.append(View(powered=powered, rotation=rotation))
+    return views
+
+
+def _principal_rotation(X: Floats) -> Floats | None:
+    """From standardised features to nearly whitened components; None if that would change little.
+
+    In spectra the signal hides in directions of tiny variance, which distances overlook.
+    """
+    _, spreads, axes = np.linalg.svd(scaled(X, measure(X)), full_matrices=False)
+    kept = min(MOST_COMPONENTS, int((spreads > 1e-5 * spreads[0]).sum()), len(X) // 3)
+    if kept < 2 or spreads[kept - 1] > COLLINEAR * spreads[0]:
+        return None
+    remaining = spreads[:kept] ** 0.25  # whitening fully would blow up noise on new rows
+    rotation: Floats = axes[:kept].T * remaining / spreads[:kept]
+    result: Floats = rotation * np.sqrt(len(X) / np.mean(remaining**2))
+    return result
