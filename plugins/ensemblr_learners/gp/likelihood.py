@@ -62,6 +62,7 @@ class Likelihood(NamedTuple):
     trend: Floats  # features × rows; the log noise variance is linear in these
     targets: Floats
     logs: bool
+    extra_noise: Floats  # for each row
 
     def __call__(self, at: Hyperparameters, blocks: list[Ints]) -> tuple[float, Hyperparameters]:
         """Minus the log likelihood, with `blocks` of rows taken as independent, and its gradient.
@@ -78,8 +79,9 @@ class Likelihood(NamedTuple):
         by_A, by_noise, by_z = np.empty_like(A), np.empty_like(noise), np.empty_like(z)
         for rows in blocks:
             own, targets = A.take(rows, axis=2), z.take(rows, axis=1)
-            found = solve(covariance(own, own, at.variances), noise[rows], targets)
-            coefficients, inverse, half_log_det = found
+            coefficients, inverse, half_log_det = solve(
+                covariance(own, own, at.variances), (noise + self.extra_noise)[rows], targets
+            )
             value += np.vdot(targets, coefficients) / 2 + len(z) * half_log_det
             # d value = ½ Σ sensitivity · dK, with sensitivity = outputs · K⁻¹ − Σ coefficients²
             sensitivity = dsyrk(-1, coefficients.T, len(z), inverse.T, overwrite_c=True).T

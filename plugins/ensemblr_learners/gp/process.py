@@ -11,7 +11,7 @@ from ensemblr_learners.distances import in_blocks
 from ensemblr_learners.gp.covariance import covariance
 from ensemblr_learners.gp.likelihood import Likelihood, coordinates, errors_without, solve
 from ensemblr_learners.gp.prior import Prior
-from ensemblr_learners.gp.sampling import draw
+from ensemblr_learners.gp.sampling import Posterior
 from ensemblr_learners.gp.views import View
 from ensemblr_learners.gp.warping import (
     bend,
@@ -26,6 +26,7 @@ from ensemblr_learners.gp.warping import (
 )
 from ensemblr_learners.scaling import measure, scaled, unscaled
 
+DISTRUST = 0.3  # the share of its excess squared error that an outlier gets as extra noise
 USUAL_SURPRISE = 2.5  # in standard deviations; a row that surprises more is down-weighted
 
 Splits = Sequence[tuple[Ints, Ints]]
@@ -45,7 +46,7 @@ def fit_processes(
     view: View,
     tuning: Ints,
     steps: int,
-    seed: Sequence[int],
+    rng: np.random.Generator,
     splits: Splits,
 ) -> Iterator[Fitted]:
     """`outputs` is outputs × rows. Hyperparameters come from the `tuning` rows."""
@@ -57,38 +58,45 @@ def fit_processes(
     shared["knots"] = knots = choose_knots(X)
     shared["centres"] = ramps(X, knots).mean(axis=2, keepdims=True)
     known, (usual, crowding) = _ramps(shared, X), usual_warp(X, knots)
+    prior, trend = Prior(usual, crowding, len(tuning)), warp(known, usual[None])[0]
+    logs, shift, unit = positive_logs(outputs) if view.powered else (outputs, 0.0, 1.0)
+    targets = logs - logs[:, tuning].mean() if view.powered else _standardised(outputs)[0]
 
-    targets = scaled(outputs.T, measure(np.ascontiguousarray(outputs.T))).T[:, tuning]
-    if view.powered:
-        logs, shift, unit = positive_logs(outputs)
-        targets = logs[:, tuning] - logs[:, tuning].mean()
-    trend = warp(known, usual[None])[0]
-    likelihood = Likelihood(known.take(tuning, axis=2), trend[:, tuning], targets, view.powered)
-    prior, extra = Prior(usual, crowding, len(tuning)), None
+    def posterior(extra_noise: Floats) -> Posterior:
+        ramps, *others = (each.take(tuning, axis=-1) for each in (known, trend, targets))
+        return Posterior(Likelihood(ramps, *others, view.powered, extra_noise[tuning]), prior, rng)
 
-    for drawn in draw(likelihood, prior, steps, np.random.default_rng(seed)):
-        process = shared | {"rises": drawn.rises, "mixing": drawn.mixing}
-        process["variances"], process["noise_rises"] = (
-            drawn.variances,
-            drawn.noise_slopes[:, None] * usual,
-        )
-        process["noisiest"] = (drawn.noise_slopes @ trend).max()
-        targets = box_cox(logs, drawn.power) if view.powered else outputs
+    def condition(point: Floats, extra_noise: Floats) -> tuple[State, Floats, Floats]:
+        """The process at a point, its standardised targets, and the lower triangle of K⁻¹."""
+        at = prior(point)
+        powered = box_cox(logs, at.power) if view.powered else outputs
+        z, y_scale = _standardised(powered)
+        process = shared | {
+            "rises": at.rises,
+            "mixing": at.mixing,
+            "variances": at.variances,
+            "noise_rises": at.noise_slopes[:, None] * usual,
+            "noisiest": (at.noise_slopes @ trend).max(),
+            "y_scale": y_scale,
+        }
         if view.powered:
-            process["box_cox"] = np.array([drawn.power, targets.max(), shift, unit])
-        process["y_scale"] = measure(np.ascontiguousarray(targets.T))
-        z = scaled(targets.T, process["y_scale"]).T
-        A, noise = coordinates(known, drawn.rises, drawn.mixing), _noise(process, known)
-        if extra is None:
-            extra = _outliers_noise(covariance(A, A, drawn.variances), noise, z)
-        coefficients, lower, _ = solve(covariance(A, A, drawn.variances), noise + extra, z)
+            process["box_cox"] = np.array([at.power, powered.max(), shift, unit])
+        A, noise = coordinates(known, at.rises, at.mixing), _noise(process, known) + extra_noise
+        process["coefficients"], lower, _ = solve(covariance(A, A, at.variances), noise, z)
+        return process, z, lower
+
+    none = np.zeros(len(X))
+    mode = posterior(none).climb()
+    process, _, lower = condition(mode, none)
+    extra_noise = _outliers_noise(process["coefficients"], lower)
+    tests = np.concatenate([tuning[:0], *(test for _, test in splits)])
+    for point in posterior(extra_noise).wander(mode, steps):
+        process, z, lower = condition(point, extra_noise)
+        coefficients, noise = process["coefficients"], _noise(process, known)
         left_out = _in_units(process, z - coefficients / lower.diagonal(), noise)
-        tests = np.concatenate([tuning[:0], *(test for _, test in splits)])
-        errors = np.hstack(
-            [z[:, :0], *(errors_without(coefficients, lower, *split) for split in splits)]
-        )
-        held_out = _in_units(process, z[:, tests] - errors, noise[tests])
-        yield Fitted(process | {"coefficients": coefficients}, left_out, held_out)
+        errors = [errors_without(coefficients, lower, *split) for split in splits]
+        held_out = _in_units(process, z[:, tests] - np.hstack([z[:, :0], *errors]), noise[tests])
+        yield Fitted(process, left_out, held_out)
 
 
 def predict_process(process: State, training_rows: Floats, X: Floats) -> Floats:
@@ -121,13 +129,17 @@ def upgraded(process: State) -> State:
     }
 
 
-def _outliers_noise(covariances: Floats, noise: Floats, z: Floats) -> Floats:
-    """For each row, just the extra noise that makes its leave-one-out error a usual one."""
-    coefficients, lower, _ = solve(covariances, noise, z)
+def _outliers_noise(coefficients: Floats, lower: Floats) -> Floats:
+    """Extra noise for each row whose leave-one-out error is far larger than it should be."""
     variances = 1 / lower.diagonal()
     squares = ((coefficients * variances) ** 2).mean(axis=0)
-    extra: Floats = np.maximum(squares / USUAL_SURPRISE**2 - variances, 0)
+    extra: Floats = DISTRUST * np.maximum(squares - USUAL_SURPRISE**2 * variances, 0)
     return extra
+
+
+def _standardised(outputs: Floats) -> tuple[Floats, Floats]:
+    scale = measure(np.ascontiguousarray(outputs.T))
+    return scaled(outputs.T, scale).T, scale
 
 
 def _viewed(process: State, X: Floats) -> Floats:

@@ -73,13 +73,14 @@ class _Processes(ArrayEstimator):
         self, X: Floats, y: Floats, seed: int, splits: Splits
     ) -> tuple[State, list[Floats]]:
         outputs = as_outputs(y)
-        tuning = np.sort(np.random.default_rng(seed).permutation(len(y))[: self.tuning_rows])
+        rng = np.random.default_rng(seed)
+        tuning = np.sort(rng.permutation(len(y))[: self.tuning_rows])
         with threadpool_limits(1):  # on matrices this small, NumPy's and SciPy's threads only fight
             views = choose_views(X, y[tuning]) if self.transforms else [View()]
             fits, shares = _weighted(
                 [
-                    list(fit_processes(X, outputs, view, tuning, self.steps, [seed, at], splits))
-                    for at, view in enumerate(views)
+                    list(fit_processes(X, outputs, view, tuning, self.steps, rng, splits))
+                    for view in views
                 ],
                 outputs,
             )
