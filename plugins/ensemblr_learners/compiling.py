@@ -14,9 +14,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _log = logging.getLogger("ensemblr.learners")
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
-    """Compile on first call, and keep the machine code on disk."""
-    return lambda function: cast(Function, Kernel(lambda: function, **options))
+def kernel(allocates: bool = True, **options: Any) -> Callable[[Function], Function]:
+    """Compile on first call, and keep the machine code on disk.
+
+    A kernel that makes no arrays is spared the counting of references, which is slow.
+    """
+    return lambda function: cast(Function, Kernel(lambda: function, _nrt=allocates, **options))
 
 
 class Kernel:

@@ -17,7 +17,7 @@ from ensemblr_learners.base import (
     prepare,
 )
 from ensemblr_learners.classes import as_outputs, from_log_odds
-from ensemblr_learners.scaling import measure, scaled, scales, unscaled
+from ensemblr_learners.scaling import measure, principal_axes, scaled, scales, unscaled
 from ensemblr_learners.settings import NON_NEGATIVE
 
 
@@ -34,7 +34,7 @@ class RidgeRegressor(_Penalised, ArrayRegressor):
 
     def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
         scale = scales(X, y)
-        left, values, right = _decompose(scaled(X, scale["x_scale"]))
+        left, values, right = principal_axes(scaled(X, scale["x_scale"]))
         projected = scaled(y, scale["y_scale"]) @ left
         return [
             scale | {"coefficients": (projected * values / (values**2 + model.alpha)) @ right}
@@ -50,13 +50,12 @@ class LogisticClassifier(_Penalised, ArrayClassifier):
 
     def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
         scale, targets = measure(X), as_outputs(y)
-        left, values, right = _decompose(scaled(X, scale))
+        left, values, right = principal_axes(scaled(X, scale))
         states = []
         for model in family:
             # On components stretched to a like curvature, few steps reach the minimum.
             stretch = np.sqrt(len(X) / (values**2 + 8 * model.alpha))
-            columns = np.ascontiguousarray((left * (values * stretch)).T)
-            weights = fit_logistic(columns, targets, model.alpha * stretch**2)
+            weights = fit_logistic(left * (values * stretch), targets, model.alpha * stretch**2)
             coefficients = (weights[:-1].T * stretch) @ right
             states.append(
                 {"x_scale": scale, "coefficients": coefficients, "intercept": weights[-1]}
@@ -68,19 +67,12 @@ class LogisticClassifier(_Penalised, ArrayClassifier):
         return from_log_odds(scores.T)
 
 
-def fit_logistic(columns: Floats, targets: Floats, penalties: Floats) -> Floats:
+def fit_logistic(X: Floats, targets: Floats, penalties: Floats) -> Floats:
     """(Features + 1) × outputs weights. The intercepts come last, and have no penalty."""
     each = np.repeat(np.append(penalties, 0.0), len(targets))
     weights = np.zeros(len(each))
-    train(weights, Problem(columns, targets, 0, each, True), 200)
+    train(weights, Problem(X.T.copy(), targets, 0, each, True), 200)
     return weights.reshape(-1, len(targets))
-
-
-def _decompose(X: Floats) -> tuple[Floats, Floats, Floats]:
-    """The singular value decomposition, without the directions that are only rounding error."""
-    left, values, right = np.linalg.svd(X, full_matrices=False)
-    real = values > 1e-10 * values[0]
-    return left[:, real], values[real], right[real]
 
 
 class _Mean(ArrayEstimator):

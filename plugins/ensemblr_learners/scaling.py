@@ -37,6 +37,13 @@ def scales(X: Floats, y: Floats, wanted: bool = True) -> dict[str, Floats]:
     return {"x_scale": feature_scale(X, wanted), "y_scale": y_scale}
 
 
+def principal_axes(X: Floats) -> tuple[Floats, Floats, Floats]:
+    """The singular value decomposition, without the directions that are only rounding error."""
+    left, values, right = np.linalg.svd(X, full_matrices=False)
+    real = values > 1e-10 * values[0]
+    return left[:, real], values[real], right[real]
+
+
 def scaled(values: Floats, scale: Floats) -> Floats:
     result: Floats = (values - scale[0]) * scale[1]
     return result

@@ -31,4 +31,5 @@ def _number(words: str, accepts: Callable[[float], bool]) -> Allowed:
 POSITIVE = _number("a number above 0", lambda v: v > 0)
 NON_NEGATIVE = _number("a number of at least 0", lambda v: v >= 0)
 FRACTION = _number("a number above 0 and at most 1", lambda v: 0 < v <= 1)
+SPLIT_RULES = ["variance", "extratrees"]
 FLAG = one_of(True, False)

@@ -1,20 +1,24 @@
 """The learners that have a twin in scikit-learn or xgboost, and the network's mathematics."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.distance import pdist
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.svm import SVR
-from xgboost import XGBRegressor
+from sklearn.svm import SVC, SVR
+from xgboost import XGBClassifier, XGBRegressor
 
 from ensemblr_learners import svr
 from ensemblr_learners.ann.kernels import Problem, loss_and_gradient, train
+from ensemblr_learners.ann.network import NetworkRegressor
 from ensemblr_learners.knn import NeighboursRegressor
 from ensemblr_learners.linear import RidgeRegressor
-from ensemblr_learners.xgb import XGBoostRegressor
+from ensemblr_learners.xgb import XGBoostClassifier, XGBoostRegressor
 from tests.helpers import simulated
 
 VALUES = simulated(100).to_numpy() * [1, 100, 0.01, 1]
@@ -42,6 +46,21 @@ def test_svr_equals_scikit_learns_on_a_standardised_target(most_rows, monkeypatc
     assert ours == pytest.approx(Y.mean() + Y.std(ddof=1) * theirs, rel=1e-3)
 
 
+@pytest.mark.parametrize("C", [0.5, 20])
+def test_the_calibrations_left_out_values_are_near_those_of_refitting(C):
+    labels = np.median(Y) < Y
+    full = SVC(gamma=0.3, C=C).fit(Z, labels)
+    coefficients = np.zeros(len(Z))
+    coefficients[full.support_] = full.dual_coef_[0]
+    estimated = svr.left_out_values(Z, coefficients, full.intercept_[0], 0.3, C)
+    refitted = [
+        SVC(gamma=0.3, C=C).fit(Z[~out], labels[~out]).decision_function(Z[out])[0]
+        for out in np.eye(len(Z), dtype=bool)
+    ]
+    gap_in_training = np.abs(full.decision_function(Z) - refitted).mean()
+    assert np.abs(estimated - refitted).mean() < 0.5 * gap_in_training
+
+
 def test_sigma_follows_kernlabs_rule():
     expected = np.mean(1 / np.quantile(pdist(Z, "sqeuclidean"), [0.1, 0.9]))
     assert svr.estimate_sigma(Z) == pytest.approx(expected, rel=0.01)
@@ -66,6 +85,34 @@ def test_xgb_equals_the_librarys_own_estimator():
     assert ours == pytest.approx(theirs, rel=1e-5)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_xgb_classifier_equals_the_librarys_own_from_equal_shares(classes):
+    labels = np.argsort(np.argsort(Y[:66])) * classes // 66
+    settings = {"n_estimators": 20, "max_depth": 3, "learning_rate": 0.2}
+    theirs = XGBClassifier(**settings, tree_method="exact", n_jobs=1).fit(X[:66], labels)
+    ours = XGBoostClassifier(**settings, scale=False).fit(X[:66], labels)
+    assert ours.predict_proba(X_NEW) == pytest.approx(theirs.predict_proba(X_NEW), abs=1e-5)
+
+
+def test_without_xgboost_only_fitting_xgb_is_lost(tmp_path):
+    model = XGBoostRegressor(n_estimators=5).fit(X, Y)
+    np.savez(tmp_path / "model.npz", **model.to_arrays())
+    (tmp_path / "xgboost.py").write_text("raise ValueError('libomp.dylib could not be loaded')")
+    script = f"""
+import sys, numpy, ensemblr
+from ensemblr_learners.hooks import ensemblr_learners
+from ensemblr_learners.xgb import XGBoostRegressor
+ensemblr_learners()
+assert not {{"numba", "skfuzzy", "sklearn.svm"}} & set(sys.modules)
+loaded = XGBoostRegressor(n_estimators=5).from_arrays(dict(numpy.load("model.npz")), 3)
+assert loaded.predict([{X[0].tolist()}]) == {model.predict(X[:1])[0]}
+print(ensemblr.evaluate("diabetes", learners="xgb,linear", folds=3, repeats=1, jobs=1).skipped)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert "xgb" in printed
+    assert "brew install libomp" in printed
+
+
 def naive_loss(weights, decay=0.3):
     units = weights[:-1].reshape(-1, Z.shape[1] + 2)
     predicted = expit(Z @ units[:, :-2].T + units[:, -2]) @ units[:, -1] + weights[-1]
@@ -80,6 +127,37 @@ def test_the_networks_loss_and_gradient():
     loss = loss_and_gradient(weights, PROBLEM, np.empty((5, len(Y))), gradient)
     assert loss == pytest.approx(naive_loss(weights), rel=1e-8)
     assert gradient == pytest.approx(approx_fprime(weights, naive_loss, 1e-7), rel=1e-3, abs=1e-2)
+
+
+@pytest.mark.parametrize(("outputs", "units"), [(1, 2), (3, 2), (3, 0)])
+def test_the_deviance_and_its_gradient(outputs, units):
+    rng = np.random.default_rng(0)
+    indicators = np.eye(max(2, outputs))[rng.integers(max(2, outputs), size=len(Z))]
+
+    def naive(weights):
+        layer = weights[:-outputs].reshape(units or Z.shape[1], -1)
+        hidden = expit(Z @ layer[:, :3].T + layer[:, 3]) if units else Z
+        scores = hidden @ layer[:, -outputs:] + weights[-outputs:]
+        scores = np.column_stack([np.zeros(len(Z)), scores]) if outputs == 1 else scores
+        return -2 * np.sum(indicators * log_softmax(scores, axis=1)) + 0.3 * np.sum(weights**2)
+
+    weights = rng.normal(size=(units * (4 + outputs) or 3 * outputs) + outputs)
+    targets, gradient = indicators.T[-outputs:].copy(), np.empty(len(weights))
+    problem = Problem(Z.T.copy(), targets, units, np.full(len(weights), 0.3), True)
+    loss = loss_and_gradient(weights, problem, np.empty((units + outputs + 1, len(Z))), gradient)
+    assert loss == pytest.approx(naive(weights), rel=1e-8)
+    assert gradient == pytest.approx(approx_fprime(weights, naive, 1e-7), abs=1e-3)
+
+
+def test_a_network_on_all_the_real_components_finds_the_same_minimum():
+    mixing = np.random.default_rng(0).normal(size=(3, 9))
+    plain, rotated = (
+        NetworkRegressor(1, 1.0, 2000, 1, random_state=1, max_components=most)
+        .fit(Z @ mixing, Y)
+        .predict(Z_NEW @ mixing)
+        for most in (None, 3)
+    )
+    assert rotated == pytest.approx(plain, abs=0.02 * Y.std())
 
 
 def test_training_ends_where_scipys_bfgs_finds_little_more():

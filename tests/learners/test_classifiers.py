@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_classification
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 from sklearn.neighbors import KNeighborsClassifier
@@ -16,6 +16,7 @@ from ensemblr import Job
 from ensemblr_learners.hooks import ensemblr_learners
 from ensemblr_learners.knn import NeighboursClassifier
 from ensemblr_learners.linear import LogisticClassifier
+from ensemblr_learners.trees.boosting import BoostingClassifier
 from ensemblr_learners.trees.forest import ForestClassifier
 
 LEARNERS = {each.name: each for each in ensemblr_learners() if each.task == "classification"}
@@ -80,14 +81,26 @@ def test_equal_to_scikit_learn(ours, theirs, classes):
 
 
 @two_and_three
-@pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [(ForestClassifier(min_node_size=1), RandomForestClassifier())],
-)
-def test_as_accurate_as_scikit_learn(ours, theirs, classes):
+def test_the_booster_equals_scikit_learns(classes):
+    X, y, _, _ = simulated(classes)
+    ours, theirs = (
+        kind(n_estimators=15, max_depth=2).fit(X, y).predict_proba(X)
+        for kind in (BoostingClassifier, GradientBoostingClassifier)
+    )
+    assert ours == pytest.approx(theirs, abs=1e-6)
+
+
+@two_and_three
+def test_the_forest_is_as_accurate_as_scikit_learns(classes):
     X, y, X_new, y_new = simulated(classes, rows=200)
     own, other = (
         brier_score_loss(y_new, m.set_params(random_state=0).fit(X, y).predict_proba(X_new))
-        for m in (ours, theirs)
+        for m in (ForestClassifier(min_node_size=1), RandomForestClassifier())
     )
     assert own < 1.06 * other
+
+
+@each_learner
+def test_features_that_never_vary_give_about_the_class_shares(name):
+    X, y = np.ones((40, 2)), np.arange(40) % 4 == 0
+    assert quick(name).fit(X, y).predict_proba(X)[:, 1] == pytest.approx(0.25, abs=0.06)

@@ -5,6 +5,8 @@ from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, Ran
 from sklearn.metrics import root_mean_squared_error as rmse
 from sklearn.tree import DecisionTreeRegressor
 
+from ensemblr import Job
+from ensemblr_learners.base import fast_path
 from ensemblr_learners.trees.boosting import PAPER_RANGES, BoostingRegressor
 from ensemblr_learners.trees.forest import ForestRegressor
 from ensemblr_learners.trees.tuned_boosting import SMABoostingRegressor
@@ -69,6 +71,30 @@ def test_min_node_size_counts_bootstrap_copies():
     split, unsplit = (ForestRegressor(min_node_size=size).fit(X, y).predict(X) for size in (29, 30))
     assert np.ptp(split) > 1
     assert np.ptp(unsplit) == 0
+
+
+def test_random_thresholds_boost_a_smooth_function_better():
+    (X, y), (X_new, y_new) = table(150), table(1000, seed=1)
+    exact, random = (
+        rmse(y_new, BoostingRegressor(splitrule=rule, random_state=0).fit(X, y).predict(X_new))
+        for rule in ("variance", "extratrees")
+    )
+    assert random < exact
+
+
+def test_a_wide_table_is_narrowed_to_the_columns_that_matter():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (200, 60))
+    y = X[:, 7] + 2 * X[:, 41] ** 2 + rng.normal(0, 0.1, 200)  # no correlation shows the second
+    model = BoostingRegressor(max_columns=2, random_state=0).fit(X, y)
+    twin = BoostingRegressor(random_state=0).fit(X[:, [7, 41]], y).predict(X[:, [7, 41]])
+    arrays = model.to_arrays()
+    assert np.array_equal(BoostingRegressor().from_arrays(arrays, 60).predict(X), twin)
+    (fast,) = fast_path(BoostingRegressor(), [{}, {"max_columns": 2}], [Job(X, y, X, 0)])
+    assert np.array_equal(fast[1], twin)
+    assert not np.array_equal(fast[0], twin)
+    with pytest.raises(ValueError, match="do not fit"):
+        BoostingRegressor().from_arrays(arrays, 41)
 
 
 def test_stored_trees_that_point_outside_are_refused():

@@ -37,7 +37,7 @@ def _logistic(z: float) -> float:
     return 1 / (1 + power)
 
 
-@kernel(fastmath=REORDER_SUMS)
+@kernel(allocates=False, fastmath=REORDER_SUMS)
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -45,13 +45,38 @@ def _dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@kernel(fastmath={"contract"})
+@kernel(allocates=False, fastmath={"contract"})
 def _add(factor: float, source: Floats, target: Floats) -> None:
     for i in range(len(source)):
         target[i] += factor * source[i]
 
 
-@kernel(fastmath=REORDER_SUMS)
+@kernel(allocates=False, fastmath=REORDER_SUMS)
+def _add_all(factors: Floats, sources: Floats, target: Floats) -> None:
+    """target += factors @ sources. Four at a time, since memory is slower than arithmetic."""
+    for first in range(0, len(sources) - 3, 4):
+        a, b, c, d = factors[first], factors[first + 1], factors[first + 2], factors[first + 3]
+        for i in range(len(target)):
+            half = a * sources[first, i] + b * sources[first + 1, i]
+            target[i] += half + c * sources[first + 2, i] + d * sources[first + 3, i]
+    for last in range(len(sources) // 4 * 4, len(sources)):
+        _add(factors[last], sources[last], target)
+
+
+@kernel(allocates=False, fastmath=REORDER_SUMS)
+def _dot_all(sources: Floats, other: Floats, out: Floats) -> None:
+    """out = sources @ other."""
+    for first in range(0, len(sources) - 3, 4):
+        a = b = c = d = 0.0
+        for i in range(len(other)):
+            a, b = a + sources[first, i] * other[i], b + sources[first + 1, i] * other[i]
+            c, d = c + sources[first + 2, i] * other[i], d + sources[first + 3, i] * other[i]
+        out[first], out[first + 1], out[first + 2], out[first + 3] = a, b, c, d
+    for last in range(len(sources) // 4 * 4, len(sources)):
+        out[last] = _dot(sources[last], other)
+
+
+@kernel(allocates=False, fastmath=REORDER_SUMS)
 def _sum(values: Floats) -> float:
     total = 0.0
     for i in range(len(values)):
@@ -59,10 +84,10 @@ def _sum(values: Floats) -> float:
     return total
 
 
-@kernel()
+@kernel(allocates=False)
 def _deviance(scores: Floats, targets: Floats) -> float:
     """−2 · the log-likelihood. The scores become the errors of their probabilities."""
-    outputs, rows = scores.shape
+    outputs, rows = targets.shape
     loss, product = 0.0, 1.0  # one logarithm serves many rows
     for row in range(rows):
         if outputs == 1:
@@ -87,7 +112,7 @@ def _deviance(scores: Floats, targets: Floats) -> float:
     return 2 * (loss + float(np.log(product)))
 
 
-@kernel(fastmath=REORDER_SUMS)
+@kernel(allocates=False, fastmath=REORDER_SUMS)
 def loss_and_gradient(
     weights: Floats, problem: Problem, scratch: Floats, gradient: Floats
 ) -> float:
@@ -103,8 +128,7 @@ def loss_and_gradient(
         first, active = unit * stride, hidden[unit]
         if units:
             active[:] = weights[first + features]
-            for feature in range(features):
-                _add(weights[first + feature], columns[feature], active)
+            _add_all(weights[first:], columns, active)
             for row in range(rows):
                 active[row] = _logistic(active[row])
         for output in range(outputs):
@@ -125,8 +149,7 @@ def loss_and_gradient(
             for row in range(rows):
                 back[row] *= active[row] * (1 - active[row])
             gradient[first + features] = _sum(back)
-            for feature in range(features):
-                gradient[first + feature] = _dot(back, columns[feature])
+            _dot_all(columns, back, gradient[first:])
     for output in range(outputs):
         gradient[biases + output] = 2 * _sum(errors[output])
     for i in range(len(weights)):
@@ -135,10 +158,37 @@ def loss_and_gradient(
     return loss
 
 
+@kernel(allocates=False)
+def _direction(
+    gradient: Floats,
+    moves: Floats,
+    changes: Floats,
+    curvatures: Floats,
+    stored: int,
+    step_scale: float,
+    shares: Floats,
+    direction: Floats,
+) -> None:
+    """Nocedal's two loops over the past steps."""
+    oldest = max(0, stored - MEMORY)
+    for i in range(len(gradient)):
+        direction[i] = -gradient[i]
+    for past in range(stored - 1, oldest - 1, -1):
+        slot = past % MEMORY
+        shares[slot] = _dot(moves[slot], direction) / curvatures[slot]
+        _add(-shares[slot], changes[slot], direction)
+    for i in range(len(gradient)):
+        direction[i] *= step_scale
+    for past in range(oldest, stored):
+        slot = past % MEMORY
+        share = shares[slot] - _dot(changes[slot], direction) / curvatures[slot]
+        _add(share, moves[slot], direction)
+
+
 @kernel()
 def train(weights: Floats, problem: Problem, max_iter: int) -> int:
     """Improve the weights in place, and count the steps taken."""
-    size, (outputs, rows) = len(weights), problem.targets.shape
+    size, outputs, rows = len(weights), len(problem.targets), problem.columns.shape[1]
     scratch = np.empty((problem.units + outputs + 1, rows))
     moves, changes = np.empty((MEMORY, size)), np.empty((MEMORY, size))
     curvatures, shares = np.empty(MEMORY), np.empty(MEMORY)
@@ -147,20 +197,7 @@ def train(weights: Floats, problem: Problem, max_iter: int) -> int:
     loss = loss_and_gradient(weights, problem, scratch, gradient)
     stored, step_scale = 0, 1 / (np.sqrt(_dot(gradient, gradient)) + 1e-300)
     for iteration in range(max_iter):
-        oldest = max(0, stored - MEMORY)
-        for i in range(size):
-            direction[i] = -gradient[i]
-        for past in range(stored - 1, oldest - 1, -1):
-            slot = past % MEMORY
-            shares[slot] = _dot(moves[slot], direction) / curvatures[slot]
-            _add(-shares[slot], changes[slot], direction)
-        for i in range(size):
-            direction[i] *= step_scale
-        for past in range(oldest, stored):
-            slot = past % MEMORY
-            share = shares[slot] - _dot(changes[slot], direction) / curvatures[slot]
-            _add(share, moves[slot], direction)
-
+        _direction(gradient, moves, changes, curvatures, stored, step_scale, shares, direction)
         slope, step, trial_loss = _dot(gradient, direction), 1.0, np.inf
         for _ in range(30):  # back off until the loss falls enough (Armijo's rule)
             for i in range(size):

@@ -44,7 +44,7 @@ def firing_for(system: System) -> Firing:
     )
 
 
-@kernel()
+@kernel(allocates=False)
 def _infer(system: System, x: Floats, stretch: float, firing: Firing) -> tuple[float, float]:
     """The centre of gravity and the total mass, with the input terms `stretch` times as wide."""
     centres, widths, rules, weights = system
@@ -82,7 +82,7 @@ def predict(system: System, X: Floats, firing: Firing) -> Floats:
     return predictions
 
 
-@kernel()
+@kernel(allocates=False)
 def differentiate(
     system: System, x: Floats, firing: Firing, by_centre: Floats, by_width: Floats
 ) -> float:

@@ -95,7 +95,7 @@ def _to_unit(table: Floats, low: Floats, span: Floats) -> Floats:
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
-    shapes = [(1, 7), (2, 5), (2, 9), (3, 3), (3, 7), (5, 5), (5, 9)]
+    shapes = [(1, 7), (2, 5), (3, 7), (5, 5)]
     return [{"max_inputs": min(most, features), "num_labels": labels} for most, labels in shapes]
 
 

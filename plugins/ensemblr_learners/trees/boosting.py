@@ -16,7 +16,7 @@ from ensemblr_learners.base import (
     prepare,
 )
 from ensemblr_learners.classes import as_outputs, from_log_odds, prior_log_odds
-from ensemblr_learners.settings import FRACTION, NON_NEGATIVE, POSITIVE, whole
+from ensemblr_learners.settings import FRACTION, NON_NEGATIVE, POSITIVE, SPLIT_RULES, one_of, whole
 from ensemblr_learners.trees.kernels import Boosting, add_trees, grow_booster, workspace
 from ensemblr_learners.trees.screening import narrowing
 from ensemblr_learners.trees.stored import check_trees
@@ -34,7 +34,8 @@ PAPER_RANGES = {
 class _Booster(ArrayEstimator):
     """Trees fitted in turn to the residuals, as in scikit-learn's gradient boosting.
 
-    `leaf_penalty` shrinks the leaves that hold few rows, as xgboost's lambda does.
+    `leaf_penalty` shrinks the leaves that hold few rows, as xgboost's lambda does. `splitrule` is
+    as in the forest: random thresholds give a smoother sum of trees.
     """
 
     _allowed: ClassVar = {
@@ -44,6 +45,7 @@ class _Booster(ArrayEstimator):
         "min_samples_split": whole(2),
         "subsample": FRACTION,
         "leaf_penalty": NON_NEGATIVE,
+        "splitrule": one_of(*SPLIT_RULES),
     }
     _shared = ("n_estimators",)
 
@@ -56,6 +58,7 @@ class _Booster(ArrayEstimator):
         subsample: float = 1.0,
         random_state: Any = None,
         leaf_penalty: float = 0.0,
+        splitrule: str = "variance",
         max_columns: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
@@ -65,6 +68,7 @@ class _Booster(ArrayEstimator):
         self.subsample = subsample
         self.random_state = random_state
         self.leaf_penalty = leaf_penalty
+        self.splitrule = splitrule
         self.max_columns = max_columns
 
     def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
@@ -77,9 +81,10 @@ class _Booster(ArrayEstimator):
             int(self.min_samples_split),
             float(self.subsample),
             float(self.leaf_penalty),
+            self.splitrule == "extratrees",
             y.ndim == 2,
         )
-        space = workspace(X, X.shape[1])
+        space = workspace(X, X.shape[1], settings.random_splits)
         nodes, starts = grow_booster(space, X, as_outputs(y), np.atleast_1d(start), settings, seed)
         return [{"nodes": nodes, "starts": starts, "mean": start}] * len(family)
 
@@ -128,7 +133,27 @@ SMA_GBRT = Learner(
     _searched,
     description="Gradient boosting tuned by the slime mould algorithm",
     search="sma",
+    budget=12,
     max_cells=60_000,
+    fast_path=fast_path,
+    prepare=prepare,
+)
+
+
+def _smooth(rows: int, features: int) -> dict[str, Any]:
+    lengths = [50, 100, 250, 600]
+    return {"max_depth": [2, 6], "n_estimators": lengths} | narrowing(rows, features)
+
+
+_SMOOTH: dict[str, Any] = {"splitrule": "extratrees", "learning_rate": 0.05, "subsample": 0.7}
+
+EXTRA_GBRT = Learner(
+    "extra-gbrt",
+    BoostingRegressor(**_SMOOTH, leaf_penalty=3.0),
+    _smooth,
+    description="Gradient boosting with random thresholds, long and slow",
+    ranges=PAPER_RANGES | {"n_estimators": Range(50, 1500), "max_depth": Range(1, 8)},
+    max_cells=100_000,
     fast_path=fast_path,
     prepare=prepare,
 )
@@ -139,6 +164,8 @@ _CLASSIFIER = BoostingClassifier(leaf_penalty=3.0)
 LEARNERS = [
     SMA_GBRT,
     GBRT,
+    EXTRA_GBRT,
     replace(SMA_GBRT, estimator=_CLASSIFIER),
     replace(GBRT, estimator=_CLASSIFIER, description="Gradient boosting, untuned"),
+    replace(EXTRA_GBRT, estimator=BoostingClassifier(**_SMOOTH, leaf_penalty=1.0)),
 ]

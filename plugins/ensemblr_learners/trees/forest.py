@@ -17,11 +17,10 @@ from ensemblr_learners.base import (
     prepare,
 )
 from ensemblr_learners.classes import as_outputs, from_shares
-from ensemblr_learners.settings import FLAG, one_of, whole
+from ensemblr_learners.settings import FLAG, SPLIT_RULES, one_of, whole
 from ensemblr_learners.trees.kernels import Nodes, add_trees, grow_forest, workspace
+from ensemblr_learners.trees.screening import narrowing
 from ensemblr_learners.trees.stored import check_trees
-
-SPLIT_RULES = ["variance", "extratrees"]
 
 
 class _Forest(ArrayEstimator):
@@ -118,16 +117,15 @@ class ForestClassifier(_Forest, ArrayClassifier):
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
-    third = math.ceil(features / 3)
-    if rows * features > 100_000:
-        # On a large table 400 more trees gain under 1%, and cost minutes and hundreds of MB.
-        trees = 100 if rows > 10_000 or rows * features > 1_000_000 else 500
-        fixed = {"mtry": third, "splitrule": "variance", "n_estimators": trees}
-        return [fixed | {"min_node_size": [5, 20]}]
-    return [
-        {"mtry": third, "splitrule": "variance", "min_node_size": [2, 5, 12]},
-        {"mtry": features, "splitrule": "extratrees", "min_node_size": [2, 5, 12]},
-    ]
+    # On a blend of learners, 500 trees gain nothing over 150.
+    trees = {"n_estimators": 100 if rows > 10_000 else 150}
+    narrow = narrowing(rows, features)
+    drawn = math.isqrt(features) if narrow else math.ceil(features / 3)
+    exact = {"mtry": drawn, "splitrule": "variance"}
+    random = {"mtry": narrow.get("max_columns", features), "splitrule": "extratrees"} | narrow
+    if rows * features > 100_000 and rows > 1000:
+        return [exact | trees | {"min_node_size": [5, 20]}]
+    return [each | trees | {"min_node_size": [2, 5, 12]} for each in (exact, random)]
 
 
 def _ranges(rows: int, features: int) -> dict[str, Any]:

@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
     total: Floats  # weight × target
     goes_left: NDArray[np.uint8]
     features: Rows
-    swaps: Rows
+    draws: NDArray[np.uint64]  # the random bits that drew a node's features
     nodes: Nodes
     sizes: Floats  # per node, its rows counting copies
     pending: NDArray[np.uint64]  # per node: start, end, depth, random state
@@ -49,6 +49,7 @@ class Boosting(NamedTuple):
     min_split: int
     subsample: float
     leaf_penalty: float
+    random_splits: bool
     classifies: bool
 
 
@@ -70,7 +71,7 @@ def workspace(X: Floats, mtry: int, random_splits: bool = False) -> Workspace:
         total=np.empty(rows),
         goes_left=np.empty(rows, np.uint8),
         features=np.arange(features, dtype=np.uint32),
-        swaps=np.empty(features, np.uint32),
+        draws=np.empty(features, np.uint64),
         nodes=np.empty(2 * rows, NODE),
         sizes=np.empty(2 * rows),
         pending=np.empty((2 * rows, 4), np.uint64),
@@ -100,7 +101,7 @@ def _lowest_bit(word: Any) -> Any:
     return (np.float64(word & (~word + ONE)).view(np.uint64) >> index(52)) - index(1023)
 
 
-@kernel()
+@kernel(allocates=False)
 def _sort(rows: Rows, ranks: Rows, order: Rows, marks: Any, ordered: Rows) -> None:
     """Mark each row's rank in a bit set, and read them back. A second set skips empty words."""
     for row in rows:
@@ -120,6 +121,18 @@ def _sort(rows: Rows, ranks: Rows, order: Rows, marks: Any, ordered: Rows) -> No
 
 
 @kernel()
+def _between(low: float, high: float, bits: Any) -> float:
+    threshold = low + (high - low) * (float(np.uint32(bits)) / 2.0**32)
+    return threshold if threshold < high else low
+
+
+@kernel()
+def _gain(excess: float, left_size: float, size: float) -> float:
+    """The fall in squared error, over `size`. `excess` is the left sum less its share."""
+    return excess * excess / (left_size * (size - left_size))
+
+
+@kernel(allocates=False)
 def _grow(
     space: Workspace,
     y: Floats,
@@ -134,7 +147,7 @@ def _grow(
     Nodes of at most `max_leaf` rows stay leaves. Each node has its own random stream, so a larger
     `max_leaf` gives this same tree, pruned. One function, since calls per node cost a third more.
     """
-    columns, order, lists, weight, total, goes_left, features, swaps = space[:8]
+    columns, order, lists, weight, total, goes_left, features, draws = space[:8]
     nodes, sizes, pending, gains = space[8:12]
     ranks, marks = space.ranks, space.marks
     n_features, n_lists = index(len(columns)), ONE if len(ranks) else index(len(order))
@@ -167,79 +180,108 @@ def _grow(
         if other == end:
             continue
 
-        # The drop in squared error is proportional to (left sum - its share)² / (left × right).
-        state, best_gain, best_feature, best_threshold = pending[here, 3], -1.0, index(0), 0.0
-        drawn = index(0)
-        while drawn < index(mtry):
+        state, drawn = pending[here, 3], index(mtry)
+        for draw in range(drawn):
             state, bits = _draw(state)
-            swap = drawn + _below(bits, n_features - drawn)
-            feature = index(features[swap])
-            features[swap], features[drawn], swaps[drawn] = features[drawn], feature, swap
-            drawn += ONE
-            left_size = excess = 0.0
-            if random_splits:
-                low, high = np.inf, -np.inf
-                for position in range(start, end):
-                    value = columns[feature, lists[side, 0, position]]
-                    low = value if value < low else low
-                    high = value if value > high else high
-                threshold = low + (high - low) * (float(np.uint32(bits)) / 2.0**32)
-                threshold = threshold if threshold < high else low
-                for position in range(start, end):
-                    row = lists[side, 0, position]
-                    is_left = np.float64(columns[feature, row] <= threshold)
-                    left_size += is_left * weight[row]
-                    excess += is_left * total[row]
-                excess -= left_size * mean
-                gain = excess * excess / (left_size * (size - left_size)) if low < high else -1.0
-            else:
-                own = ONE if len(ranks) else feature
-                if len(ranks):
-                    rows, ordered = lists[side, 0, start:end], lists[side, 1, start:end]
-                    _sort(rows, ranks[feature], order[feature], marks, ordered)
-                row = lists[side, own, start]
-                low = columns[feature, row]
-                if low == columns[feature, lists[side, own, end - ONE]]:
-                    continue
-                gain, cut = -1.0, start + ONE
-                for position in range(start + ONE, end):
-                    left_size += weight[row]
-                    excess += total[row] - weight[row] * mean
-                    row = lists[side, own, position]
-                    high = columns[feature, row]
-                    offer = excess * excess / (left_size * (size - left_size))
-                    offer = offer if low < high else -1.0
-                    cut = position if offer > gain else cut
-                    gain = offer if offer > gain else gain
-                    low = high
-                low = columns[feature, lists[side, own, cut - ONE]]
-                high = columns[feature, lists[side, own, cut]]
-                threshold = low / 2 + high / 2
-                threshold = threshold if threshold < high else low
+            swap = draw + _below(bits, n_features - draw)
+            features[swap], features[draw] = features[draw], features[swap]
+            draws[draw] = bits
+        best_gain, best_feature, best_threshold = -1.0, index(0), 0.0
+        left_size = left_sum = 0.0
+        # Random splits go two features at a time, since each sum waits on its last addition.
+        for draw in range(index(0), drawn if random_splits else index(0), index(2)):
+            next_draw = min(draw + ONE, drawn - ONE)
+            a, b = index(features[draw]), index(features[next_draw])
+            low_a, high_a, low_b, high_b = np.inf, -np.inf, np.inf, -np.inf
+            for position in range(start, end):
+                row = lists[side, 0, position]
+                value_a, value_b = columns[a, row], columns[b, row]
+                low_a = value_a if value_a < low_a else low_a
+                high_a = value_a if value_a > high_a else high_a
+                low_b = value_b if value_b < low_b else low_b
+                high_b = value_b if value_b > high_b else high_b
+            cut_a = _between(low_a, high_a, draws[draw])
+            cut_b = _between(low_b, high_b, draws[next_draw])
+            size_a = sum_a = size_b = sum_b = 0.0
+            for position in range(start, end):
+                row = lists[side, 0, position]
+                in_a = np.float64(columns[a, row] <= cut_a)
+                in_b = np.float64(columns[b, row] <= cut_b)
+                size_a, sum_a = size_a + in_a * weight[row], sum_a + in_a * total[row]
+                size_b, sum_b = size_b + in_b * weight[row], sum_b + in_b * total[row]
+            for feature, threshold, own_size, own_sum in (
+                (a, cut_a, size_a, sum_a),
+                (b, cut_b, size_b, sum_b),
+            ):
+                gain = _gain(own_sum - own_size * mean, own_size, size) if own_size < size else -1.0
+                better = gain > best_gain
+                best_feature = feature if better else best_feature
+                best_threshold = threshold if better else best_threshold
+                left_size = own_size if better else left_size
+                left_sum = own_sum if better else left_sum
+                best_gain = gain if better else best_gain
+            if (end - start == index(2)) & (best_gain >= 0):
+                break  # every split of two rows is the same split
+        for draw in range(index(0) if random_splits else drawn):
+            feature = index(features[draw])
+            own = ONE if len(ranks) else feature
+            if len(ranks):
+                rows, ordered = lists[side, 0, start:end], lists[side, 1, start:end]
+                _sort(rows, ranks[feature], order[feature], marks, ordered)
+            row = lists[side, own, start]
+            low = columns[feature, row]
+            if low == columns[feature, lists[side, own, end - ONE]]:
+                continue
+            gain, cut, own_size, excess = -1.0, start + ONE, 0.0, 0.0
+            for position in range(start + ONE, end):
+                own_size += weight[row]
+                excess += total[row] - weight[row] * mean
+                row = lists[side, own, position]
+                high = columns[feature, row]
+                offer = _gain(excess, own_size, size)
+                offer = offer if low < high else -1.0
+                cut = position if offer > gain else cut
+                gain = offer if offer > gain else gain
+                low = high
+            low = columns[feature, lists[side, own, cut - ONE]]
+            high = columns[feature, lists[side, own, cut]]
+            threshold = low / 2 + high / 2
+            threshold = threshold if threshold < high else low
             better = gain > best_gain
             best_feature = feature if better else best_feature
             best_threshold = threshold if better else best_threshold
             best_gain = gain if better else best_gain
             if (end - start == index(2)) & (best_gain >= 0):
-                break  # every split of two rows is the same split
+                break
         while drawn > 0:  # undo the shuffle, or a node's draw would depend on the nodes before it
             drawn -= ONE
-            swap = index(swaps[drawn])
+            swap = drawn + _below(draws[drawn], n_features - drawn)
             features[swap], features[drawn] = features[drawn], features[swap]
         if best_gain < 0:
             continue
 
-        middle, left_size, left_sum, right_sum = start, 0.0, 0.0, 0.0
-        for position in range(start, end):
-            row = lists[side, 0, position]
-            goes = columns[best_feature, row] <= best_threshold
-            goes_left[row] = goes
-            middle += index(goes)
-            left_size += np.float64(goes) * weight[row]
-            left_sum += np.float64(goes) * total[row]
-            right_sum += np.float64(not goes) * total[row]
-        if (depth + ONE < index(max_depth)) & (max(left_size, size - left_size) > max_leaf):
-            for kept in range(n_lists):
+        middle, right_sum = start, size * mean - left_sum
+        if random_splits:  # the order of the rows is free, so one pass fills both ends
+            to_right = end - ONE
+            for position in range(start, end):
+                row = lists[side, 0, position]
+                step = index(columns[best_feature, row] <= best_threshold)
+                lists[side ^ ONE, 0, middle] = lists[side ^ ONE, 0, to_right] = row
+                middle, to_right = middle + step, to_right + step - ONE
+        else:
+            right_sum = 0.0
+            for position in range(start, end):
+                row = lists[side, 0, position]
+                goes = columns[best_feature, row] <= best_threshold
+                goes_left[row] = goes
+                middle += index(goes)
+                left_size += np.float64(goes) * weight[row]
+                left_sum += np.float64(goes) * total[row]
+                right_sum += np.float64(not goes) * total[row]
+            deeper = (depth + ONE < index(max_depth)) & (
+                max(left_size, size - left_size) > max_leaf
+            )
+            for kept in range(n_lists if deeper else index(0)):
                 to_left, to_right = start, middle
                 for position in range(start, end):
                     row = lists[side, kept, position]
@@ -263,7 +305,7 @@ def _grow(
     return np.int64(n_nodes)  # type: ignore[return-value]
 
 
-@kernel()
+@kernel(allocates=False)
 def _descend(nodes: Nodes, X: Floats, at: Rows) -> None:
     """Find each row's leaf."""
     for first in range(0, len(X), BLOCK):
@@ -281,7 +323,7 @@ def _descend(nodes: Nodes, X: Floats, at: Rows) -> None:
                 at[row] = child
 
 
-@kernel()
+@kernel(allocates=False)
 def _add_leaves(nodes: Nodes, at: Rows, factor: float, out: Floats) -> None:
     for row in range(index(len(out))):
         out[row] += factor * nodes[at[row]].value
@@ -341,7 +383,7 @@ def grow_forest(
     return predictions, store[: starts[-1]], starts
 
 
-@kernel()
+@kernel(allocates=False)
 def _expect(scores: Floats, classifies: bool, expected: Floats) -> None:
     """What the scores predict: themselves, or logistic or softmax probabilities."""
     outputs, rows = scores.shape
@@ -367,7 +409,8 @@ def grow_booster(
     space: Workspace, X: Floats, targets: Floats, start: Floats, settings: Boosting, seed: int
 ) -> tuple[Nodes, Ints]:
     """Trees fitted in turn to the residuals. Each leaf takes one Newton step on the loss."""
-    rounds, learning_rate, max_depth, min_split, subsample, penalty, classifies = settings
+    rounds, learning_rate, max_depth, min_split, subsample, penalty = settings[:6]
+    random_splits, classifies = settings.random_splits, settings.classifies
     outputs, rows = targets.shape
     store, starts = np.empty(0, NODE), np.zeros(rounds * outputs + 1, np.int64)
     scores, expected = np.empty((outputs, rows)), np.empty((outputs, rows))
@@ -376,7 +419,6 @@ def grow_booster(
     for output in range(outputs):
         scores[output] = start[output]
     step = (outputs - 1) / outputs if classifies and outputs > 1 else 1.0  # Friedman's (2001)
-    random_splits = rows < 0  # a literal False would have Numba compile `_grow` a second time
     state = _draw(index(seed))[1]
     for tree in range(rounds * outputs):
         output = tree % outputs
