@@ -157,8 +157,8 @@ def left_out_values(
         bordered[:-1, :-1], bordered[-1, -1] = _kernel(rows, rows[margin], sigma), 0.0
         inverse = np.linalg.inv(bordered[[*margin, -1]] + 1e-8 * np.eye(len(margin) + 1))
         spans -= np.vecdot(bordered @ inverse, bordered)[:-1]
-        spans[margin] = 1 / np.maximum(inverse.diagonal()[:-1], 0.5)
-    values[support] -= pulls * spans
+        spans[margin] = 1 / np.maximum(inverse.diagonal()[:-1], 1.0)
+    values[support] -= pulls * np.minimum(spans, 1.0)  # a row cannot lose more than its own pull
     return values
 
 

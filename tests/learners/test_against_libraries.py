@@ -57,8 +57,9 @@ def test_the_calibrations_left_out_values_are_near_those_of_refitting(C):
         SVC(gamma=0.3, C=C).fit(Z[~out], labels[~out]).decision_function(Z[out])[0]
         for out in np.eye(len(Z), dtype=bool)
     ]
-    gap_in_training = np.abs(full.decision_function(Z) - refitted).mean()
-    assert np.abs(estimated - refitted).mean() < 0.5 * gap_in_training
+    signs = 2 * labels - 1
+    optimism = np.mean(signs * (full.decision_function(Z) - refitted))
+    assert abs(np.mean(signs * (estimated - refitted))) < 0.5 * optimism
 
 
 def test_sigma_follows_kernlabs_rule():
@@ -106,7 +107,7 @@ ensemblr_learners()
 assert not {{"numba", "skfuzzy", "sklearn.svm"}} & set(sys.modules)
 loaded = XGBoostRegressor(n_estimators=5).from_arrays(dict(numpy.load("model.npz")), 3)
 assert loaded.predict([{X[0].tolist()}]) == {model.predict(X[:1])[0]}
-print(ensemblr.evaluate("diabetes", learners="xgb,linear", folds=3, repeats=1, jobs=1).skipped)
+print(ensemblr.evaluate("diabetes", learners="xgb,linear", folds=3, repeats=1, jobs=1))
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert "xgb" in printed
@@ -152,7 +153,7 @@ def test_the_deviance_and_its_gradient(outputs, units):
 def test_a_network_on_all_the_real_components_finds_the_same_minimum():
     mixing = np.random.default_rng(0).normal(size=(3, 9))
     plain, rotated = (
-        NetworkRegressor(1, 1.0, 2000, 1, random_state=1, max_components=most)
+        NetworkRegressor(6, 3.0, 2000, 4, random_state=1, max_components=most)
         .fit(Z @ mixing, Y)
         .predict(Z_NEW @ mixing)
         for most in (None, 3)

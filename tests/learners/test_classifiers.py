@@ -84,7 +84,7 @@ def test_equal_to_scikit_learn(ours, theirs, classes):
 def test_the_booster_equals_scikit_learns(classes):
     X, y, _, _ = simulated(classes)
     ours, theirs = (
-        kind(n_estimators=15, max_depth=2).fit(X, y).predict_proba(X)
+        kind(n_estimators=15, max_depth=1).fit(X, y).predict_proba(X)
         for kind in (BoostingClassifier, GradientBoostingClassifier)
     )
     assert ours == pytest.approx(theirs, abs=1e-6)

@@ -12,7 +12,7 @@ from ensemblr.testing import check_learner
 from ensemblr_learners.trees.tuned_boosting import SMABoostingRegressor
 from tests.helpers import QUICK, simulated
 
-LEARNERS = Registry().learners
+LEARNERS = Registry().learners("regression")
 ESTIMATORS = {name: learner.estimator for name, learner in LEARNERS.items()} | {
     "sma-gbrt": SMABoostingRegressor(moulds=3, steps=2, cv=2)
 }
