@@ -111,7 +111,7 @@ print(ensemblr.evaluate("diabetes", learners="xgb,linear", folds=3, repeats=1, j
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert "xgb" in printed
-    assert "brew install libomp" in printed
+    assert "brew install libomp" in " ".join(printed.split())
 
 
 def naive_loss(weights, decay=0.3):
