@@ -4,9 +4,10 @@ import re
 import unicodedata
 
 _SYMBOL = (
-    r"[kKmµμunpMGcdh]?(g|m|L|l|s|J|Wh?|Pa|V|Ah?|Hz|mol|M|bar|cal|N|S|eV|Da|Ω|Gy|Bq|U|St)[23²³]?|[KhdtÅ]|hr|min"
-    r"|sec|(second|minute|hour|day|week|month|year)s?|pp[mb]v?|rpm|atm|psi|Torr|mmHg|cP|dB|ha|lbs?"
-    r"|ft|kgf|lbf|oz|gal|BTU|NTU|mesh|mp[gh]|wt|(?i:kelvin|celsius|per ?cent)|deg ?[CF]?|USD|EUR|[$€£¥]"
+    r"[kKmµμunpMGcdh]?(g|m|L|l|s|J|Wh?|Pa|V|Ah?|Hz|mol|M|bar|cal|N|S|eV|Da|Ω|Gy|Bq|U|St)[23²³]?"
+    r"|[KhdtÅ]|hr|min|sec|(second|minute|hour|day|week|month|year)s?|pp[mb]v?|rpm|atm|psi|Torr|mmHg"
+    r"|cP|dB|ha|lbs?|ft|kgf|lbf|oz|gal|BTU|NTU|mesh|mp[gh]|wt|(?i:kelvin|celsius|per ?cent)"
+    r"|deg ?[CF]?|USD|EUR|[$€£¥]"
 )
 _UNIT = re.compile(
     rf"(?i:(wt|vol|mol|at|mass|w|v)\.? ?-?)?[%‰°º℃].*|[^\s(\[]{{1,6}}( \w+)? ?/ ?\S.{{0,12}}"
