@@ -15,6 +15,11 @@ def test_a_clean_table_raises_no_alarm(rows):
         skewed = np.random.default_rng(seed + 99).lognormal(size=rows)
         result = audited(measurements(rows, seed, c=skewed))
         assert [finding for finding in result.findings if finding.important] == []
+        assert result.suspects == []
+
+
+def suspects(result, kind):
+    return [each for each in result.suspects if each.kind == kind]
 
 
 def test_a_designed_experiment_has_no_groups():
@@ -80,32 +85,99 @@ def test_a_slip_and_a_block_on_another_scale():
 def test_blocks_that_share_features_are_groups():
     feedstocks = np.random.default_rng(0).uniform(1, 50, (8, 3)).round(2).repeat(5, axis=0)
     frame = measurements(**dict(zip("CHO", feedstocks.T, strict=True)), T=[3, 4, 5, 6, 7] * 8)
-    result = audited(frame)
-    assert result.group_option == "--group C:O"
-    np.testing.assert_array_equal(result.likely_group_labels, select(frame, group="C:O").groups)
-    assert audited(frame, group="C:O").likely_groups is None
+    (found,) = audited(frame).suspects
+    assert found.option == "--group C:O"
+    np.testing.assert_array_equal(found.values, select(frame, group="C:O").groups)
+    assert audited(frame, group="C:O").suspects == []
 
 
 @pytest.mark.parametrize("decimals", [2, 0])
 def test_the_suggested_grouping_keeps_the_features(decimals):
     feedstocks = np.random.default_rng(0).uniform(1, 500, (8, 3)).round(decimals).repeat(5, axis=0)
     frame = measurements(**dict(zip("CHO", feedstocks.T, strict=True)), T=[3, 4, 5, 6, 7] * 8)
-    words = audited(frame).group_option.split()
+    words = audited(frame).suspects[0].option.split()
     options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
     grouped = select(frame, **options)
     assert (grouped.group_columns, grouped.schema.names) == ((*"CHO",), select(frame).schema.names)
 
 
-@pytest.mark.parametrize("name", ["Study", "source", "batch", "feedstock", "Sample ID"])
+@pytest.mark.parametrize("name", ["Study", "source", "batch", "feedstock", "Sample ID", "催化剂"])
 def test_a_column_written_once_a_block_is_a_group(name):
     labels = [f"L{row}" if row % 4 == 0 else None for row in range(40)]
-    result = audited(measurements(**{name: labels}))
-    assert result.likely_groups == (name,)
-    assert "--fill-down" in result.group_option
-    assert result.likely_group_labels.tolist() == np.arange(10).repeat(4).tolist()
+    (found,) = audited(measurements(**{name: labels})).suspects
+    assert found.columns == (name,)
+    assert "--fill-down" in found.option
+    assert found.values.tolist() == np.arange(10).repeat(4).tolist()
 
 
 def test_slips_in_group_labels():
     labels = ["Johnson 2019", "Jonhson 2019", "Johnson 2020", "site A", "site B"] * 8
     found = messages(audited(measurements(g=labels), group="g"), "label slips")
     assert "'Johnson 2019' / 'Jonhson 2019'." in found
+
+
+@pytest.mark.parametrize(
+    ("counts", "slip"),
+    [
+        ({"Entisol": 20, "Vertisol": 20}, False),
+        ({"Entisol": 39, "Vertisol": 1}, False),
+        ({"nitrate": 24, "nitrite": 16}, False),
+        ({"site A": 39, "site B": 1}, False),
+        ({"Vertisol": 39, "Vertsol": 1}, True),
+        ({"Vertisol": 38, "Vertisal": 2}, True),
+    ],
+)
+def test_only_a_rare_spelling_one_letter_off_is_a_slip(counts, slip):
+    soil = np.repeat(list(counts), list(counts.values()))
+    assert bool(messages(audited(measurements(soil=soil)), "label slips")) == slip
+
+
+@pytest.mark.parametrize(
+    ("values", "kinds"),
+    [
+        (np.repeat([101, 102, 105, 107, 110, 111, 115, 120], 5), {"groups"}),
+        (np.repeat(range(250, 650, 50), 5), set()),
+        (np.repeat(["air", "steam", "CO2", "O2"], 10), set()),
+        (np.repeat(range(8), [22, 6, 2, 2, 2, 2, 2, 2]), set()),
+        (np.linspace(0.5, 9, 40), set()),
+        (np.repeat(range(2005, 2025), 2), {"time"}),
+        (pd.date_range("2024-01-01", periods=40), {"time"}),
+        (np.arange(40) ** 2 // 9 + np.arange(40), {"row number", "time"}),
+        (np.random.default_rng(0).permutation(40), {"row number", "time"}),
+        (np.random.default_rng(0).integers(202400000, 202401000, 40), {"row number"}),
+        (np.random.default_rng(0).integers(300, 900, 40), set()),
+    ],
+)
+def test_the_values_and_not_the_name_make_a_suspect(values, kinds):
+    assert {each.kind for each in audited(measurements(колонка=values)).suspects} == kinds
+
+
+@pytest.mark.parametrize(
+    ("names", "target", "outputs"),
+    [
+        ("T Feed_HHV t Yield_char C_char(%) Char_HHV", "Char_HHV", "Yield_char C_char(%)"),
+        ("inlet_temp flow outlet_temp", "outlet_temp", "inlet_temp"),
+        ("温度 时间 生物炭产率 生物炭热值", "生物炭热值", "生物炭产率"),
+        ("T t yield ash HHV", "yield", "ash HHV"),
+        ("day yield temp time", "yield", ""),
+        ("yield temp time", "yield", ""),
+        ("a(wt%) b c(wt%)", "c(wt%)", ""),
+    ],
+)
+def test_columns_that_look_like_other_outputs(names, target, outputs):
+    frame = pd.DataFrame(np.random.default_rng(0).random((30, len(names.split()))))
+    found = suspects(audited(frame.set_axis(names.split(), axis=1), target), "outputs")
+    assert [name for each in found for name in each.columns] == outputs.split()
+
+
+def test_no_advice_drops_the_only_feature():
+    frame = pd.DataFrame({"day": range(30), "y": np.arange(30) * 0.1 + np.tile([0, 0.01], 15)})
+    assert not any("--drop" in finding.message for finding in audited(frame).findings)
+
+
+def test_features_that_give_the_class_away():
+    frame = measurements(60)
+    frame = frame.assign(score=frame["y"], y=np.where(frame["y"] > 15, "pass", "fail"))
+    frame["stamp"] = frame["y"].map({"pass": "green", "fail": "red"})
+    found = audit(read_table(frame), None, Selection("y"))
+    assert "--drop score,stamp" in messages(found, "target copy")

@@ -20,7 +20,8 @@ def test_pyrolysis():
         select_samples(table, Selection(target="Char_HHV", group="REF"))
     result = audited(path, "Char_HHV")
     assert "'H (wt%)' is on another scale in 87 rows" in messages(result, "other scale")
-    assert result.group_option == "--group REF --fill-down REF"
+    assert "--group REF --fill-down REF" in messages(result, "groups")
+    assert "--drop 'Yield_char (%):N_char (%),ER,CR'" in messages(result, "outputs")
 
 
 def test_air_quality():
@@ -61,6 +62,5 @@ def test_methane():
 
 def test_hydrochar():
     result = audited(shared_file("hydrochar_hhv.csv"), "char_HHV")
-    assert result.likely_groups == ("C", "H", "N", "O")
-    assert result.likely_group_labels.max() + 1 == 79
+    assert "79 groups that share 'C', 'H', 'N', 'O'." in messages(result, "groups")
     assert "--drop char_yield:char_O,ER,CR" in messages(result, "outputs")

@@ -116,6 +116,7 @@ def test_row_numbers_are_no_features(name):
         ("ID", np.linspace(1, 2, 40)),
         ("carbon source", ["glucose", "xylose"] * 20),
         ("sample", ["soil", "leaf"] * 20),
+        ("internal reference", ["TMS", "DSS"] * 20),
         ("always", 4),
     ],
 )
@@ -196,3 +197,44 @@ def test_no_target_is_a_feature(target):
 def test_a_target_may_hold_a_comma():
     table = read_table(measurements().rename(columns={"y": "a,b"}))
     assert find_roles(table, Selection("a,b")).targets == ["a,b"]
+
+
+@pytest.mark.parametrize("features", [3, 8, 200])
+@pytest.mark.parametrize("copies", [2, 3, 6])
+def test_nearly_identical_rows_share_a_group(features, copies):
+    rng = np.random.default_rng(1)
+    X = rng.uniform(1, 9, (30, features)) * 10.0 ** rng.integers(-3, 4, features)
+    X = np.tile(X, (copies, 1)) * rng.normal(1, 0.002, (30 * copies, features))
+    assert replicate_groups(X).tolist() == list(range(30)) * copies
+    assert replicate_groups(X, "apart") is None
+
+
+def test_a_few_near_replicates_are_found_beside_an_outlier_but_not_across_levels():
+    frame = measurements(60, c=measurements(60, 1)["a"], d=measurements(60, 2)["a"], gas="air")
+    again = frame[:4].assign(gas=["air", "air", "air", "steam"])
+    again[list("abcd")] *= 1.001
+    frame.loc[30, "a"] *= 1e6
+    samples = select(pd.concat([frame, again]))
+    assert samples.groups.tolist() == [*range(60), 0, 1, 2, 60]
+    assert "6 rows have nearly the same features" in samples.notes[-1]
+
+
+def test_close_rows_that_are_no_replicates_stay_apart():
+    rng = np.random.default_rng(0)
+    spectra = rng.random((300, 1)) * np.hanning(100) + rng.normal(0, 1e-5, (300, 100))
+    dilutions = list(itertools.product([0, 0.001, 0.01, 0.1, 1, 10, 100], range(8)))
+    two_kinds = rng.normal(size=(2, 4)).repeat(20, axis=0) + rng.normal(0, 0.001, (40, 4))
+    walks = rng.normal(size=(300, 3)).cumsum(axis=0)
+    for X in (rng.random((1000, 1)), rng.random((1000, 2)), spectra, dilutions, two_kinds, walks):
+        assert replicate_groups(np.array(X)) is None
+
+
+def test_a_full_reference_survives_one_slip_and_a_short_one_does_not():
+    full = [
+        "Moss, Fuel 2014, 17, 52-56",
+        "Mosse, Fuel 2014, 17, 52-56",
+        "Moss, Fuel 2014, 17, 52-57",
+    ]
+    others = ["Moss, Fuel 2014, 17, 80-91", "Li 2019", "Li 2020", "10.1/j.2020.1", "10.1/j.2020.2"]
+    groups = select(measurements(8, Reference=full + others), group="Reference").groups
+    assert groups.tolist() == [0, 0, 0, 1, 2, 3, 4, 5]

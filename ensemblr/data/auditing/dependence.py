@@ -64,11 +64,12 @@ def _by_label(scope: Scope, name: str) -> Suspect | None:
         typed += " " + table.names.as_option("fill-down", [*scope.roles.fill_down, name])
     else:
         typed += _without_blanks(scope, name)
-    # A feature that is a number may be a code or a quantity, and only its effect can tell.
+    # A feature in whole numbers may be a code, or a count that the table was sorted by. Most of
+    # a count's rows have one of a few values.
     doubtful = numbers and name in scope.features
     if not _repeats_enough(labels, 3 if source else _FEWEST_GROUPS):
         return None
-    if doubtful and not _in_blocks(labels):
+    if doubtful and not (_in_blocks(labels) and 4 * np.bincount(labels).max() <= len(labels)):
         return None
     hint = f"{shown(name)} sorts the rows into {labels.max() + 1} groups{evidence}."
     plain = name not in scope.features or (_in_blocks(labels) and not doubtful)
