@@ -92,21 +92,21 @@ def _near_sets(points: Floats) -> Ints:
     differing = (points[rows] != points[others[:, 0]]).sum(axis=1, keepdims=True)
     j = np.arange(1, most)
     chances = ratios ** (np.minimum(dimensions, differing) * j) * j * (j + 1)  # every j is tried
-    found = chances <= _beyond_chance(chances, count)
+    best, least = chances.argmin(axis=1), chances.min(axis=1)
+    found = least <= _beyond_chance(least, best + 2, count)
 
-    radii = np.where(found, inner, 0).max(axis=1)
+    radii = inner[np.arange(len(rows)), best].clip(max=_NEAR) * found
     if 3 * np.count_nonzero(radii) >= count:  # replicates are the rule, so crowded ones count too
         radii = np.maximum(radii, np.quantile(radii[radii > 0], 0.75))
     row, rank = np.nonzero(inner <= radii[:, None])
     return linked(rows[row], others[row, rank], count)
 
 
-def _beyond_chance(chances: Floats, count: int) -> float:
+def _beyond_chance(chances: Floats, sizes: Ints, count: int) -> float:
     """The largest probability that far more sets reach than luck explains, or -1."""
     from scipy.special import gammainc  # slow to import
 
-    order = chances.min(axis=1).argsort()
-    least, sizes = chances.min(axis=1)[order], chances.argmin(axis=1)[order] + 2
+    least, sizes = np.sort(chances), sizes[chances.argsort()]
     expected = count * least
     luck = gammainc(np.cumsum(1 / sizes), expected / 2)  # the tail of Poisson's distribution
     return float(least[(np.arange(len(least)) >= 2 * expected) & (luck < 1e-4)].max(initial=-1))
