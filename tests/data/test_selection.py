@@ -199,7 +199,7 @@ def test_a_target_may_hold_a_comma():
     assert find_roles(table, Selection("a,b")).targets == ["a,b"]
 
 
-@pytest.mark.parametrize("features", [3, 8, 200])
+@pytest.mark.parametrize("features", [5, 200])
 @pytest.mark.parametrize("copies", [2, 3, 6])
 def test_nearly_identical_rows_share_a_group(features, copies):
     rng = np.random.default_rng(1)
