@@ -1,17 +1,25 @@
 """Reasons why the CV score may not hold for what the user will predict, each with its own score."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ensemblr.data import Audit, Table
+from ensemblr.arrays import Ints
+from ensemblr.data import Audit
+from ensemblr.data.auditing.findings import Suspect
 from ensemblr.display.document import number
-from ensemblr.evaluation.choices import CrossValidation
+from ensemblr.display.phrases import quoted, shown
+from ensemblr.errors import InputError
+from ensemblr.evaluation.choices import CrossValidation, Stack
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.held_out import HeldOut
+from ensemblr.evaluation.quick_check import FOLDS, QuickCheck, falls_a_lot, loss_of_the_mean
 from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.evaluation.resampling.splitter import Splitter
 from ensemblr.evaluation.run import Run
+from ensemblr.task.task import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,35 +46,97 @@ def grouped_check(caveats: list[Caveat]) -> dict[str, Any] | None:
     """The caveat about groups, in the form of the JSON's `grouped_check`."""
     for caveat in caveats:
         if caveat.kind == "groups" and caveat.held_out:
-            splitter = caveat.held_out.plan.splitter
-            groups = splitter.units(np.arange(len(splitter.y)))
+            groups = caveat.held_out.plan.splitter.units(caveat.held_out.plan.held_out_rows)
             about = {"columns": caveat.columns, "groups": groups, "option": caveat.option}
             return about | caveat.scores
     return None
 
 
-def find_caveats(
-    run: Run, cv: CrossValidation, ensemble: Ensemble, table: Table, audit: Audit
-) -> list[Caveat]:
-    """One grouped cross-validation at the final settings and weights, with nothing retuned."""
-    labels, samples, task = audit.likely_group_labels, run.samples, run.task
-    if labels is None or samples.group_columns or run.protocol.design in ("time", "given"):
-        return []
-    splitter, rows = replace(run.plan.splitter, groups=labels), np.arange(len(samples))
-    if splitter.units(rows) < 2:
-        return []
-    plan = Plan(splitter, [splitter.split(rows, min(10, run.protocol.folds), "grouped check")])
+def other_warnings(audit: Audit, caveats: list[Caveat]) -> list[str]:
+    """The audit's important findings that do not repeat a caveat."""
+    doubted = {name for caveat in caveats if not caveat.held_out for name in caveat.columns}
+    return [
+        finding.message
+        for finding in audit.findings
+        if finding.important and not (finding.columns and doubted.issuperset(finding.columns))
+    ]
+
+
+def find_caveats(run: Run, cv: CrossValidation, stack: Stack, audit: Audit) -> list[Caveat]:
+    """The audit's suspects that prove to matter for the default model."""
+    name, ensemble = run.default(stack.ensembles)
+    splitter, design, task = run.plan.splitter, run.protocol.design, run.task
+    if design == "given":
+        splitter = replace(splitter, groups=run.plan.labels(run.plan.repeats[0]))
+    quick, scale = QuickCheck(run.samples, splitter), loss_of_the_mean(splitter)
+    ordinary, scores = stack.held_out.losses(name).mean(), stack.held_out.scores(name)
+    losses: dict[Caveat, float] = {}
+    for suspect in audit.suspects:
+        regroups, found = suspect.kind in ("groups", "time"), None
+        if regroups and design in ("time", "given"):
+            continue
+        with suppress(InputError):  # too few groups or times to split
+            found = quick.confirm(suspect)
+        if found is None:
+            continue
+        if regroups:
+            found = _refitted(run, cv, ensemble, *quick.design(suspect)) or found
+        # A second caveat on the same matter must say something worse than the first.
+        alike = [
+            loss
+            for caveat, loss in losses.items()
+            if caveat.kind == suspect.kind or set(caveat.columns) & set(suspect.columns)
+        ]
+        if falls_a_lot(max([ordinary, *alike]), loss := found.losses("check").mean(), scale):
+            own = found.scores("check")
+            applies_to, text = _wording(suspect, _score_text(task, scores), _score_text(task, own))
+            about = suspect.option, suspect.columns, own, found if regroups else None
+            losses[Caveat(suspect.kind, text, applies_to, *about)] = loss
+    return list(losses)
+
+
+def _refitted(
+    run: Run, cv: CrossValidation, ensemble: Ensemble, splitter: Splitter, rows: Ints
+) -> HeldOut | None:
+    """The user's own model on other folds, at its final settings and weights."""
+    plan = Plan(splitter, [splitter.split(rows, min(10, max(FOLDS, run.plan.folds)), "check")])
     wanted = {name: [cv.final.candidates[name]] for name in ensemble.used}
     engine = run.side_engine()
-    tables = engine.predict(plan.outer, [wanted] * len(plan.outer), "Grouped check")
+    tables = engine.predict(plan.outer, [wanted] * len(plan.outer), "Checking the score")
     if engine.failed or not tables:
-        return []
+        return None
     predicted = ensemble.combine({name: np.hstack(found)[0] for name, found in tables.items()})
-    held_out = HeldOut(plan, {"check": task.confine(predicted, cv.final.bounds)})
-    scores = held_out.scores("check")
-    text = (
-        f"With the {splitter.units(rows)} groups kept apart, the {task.error_title} is "
-        f"{number(scores[task.error])}. For the full result, run again with {audit.group_option}"
+    return HeldOut(plan, {"check": run.task.confine(predicted, cv.final.bounds)})
+
+
+def _score_text(task: Task, scores: dict[str, float]) -> str:
+    first, error = (
+        f"{task.metrics[name].title} {number(scores[name], task.metrics[name].style)}"
+        for name in (next(iter(task.metrics)), task.error)
     )
-    columns = audit.likely_groups or ()
-    return [Caveat("groups", text, "a new group", audit.group_option, columns, scores, held_out)]
+    return f"{first} ({error})"
+
+
+def _wording(suspect: Suspect, ordinary: str, checked: str) -> tuple[str, str]:
+    """What the second score applies to, and the sentences."""
+    names, several = quoted(suspect.columns, 12), len(suspect.columns) > 1
+    if suspect.kind == "groups":
+        group = f"combination of {names}" if several else shown(suspect.columns[0])
+        known, new = f"more samples of a {group} that is already in the table", f"a new {group}"
+    elif suspect.kind == "time":
+        known = f"samples within the period that {names} covers"
+        new = "later dates" if suspect.hint else f"later values of {names}"
+    else:
+        real, them = ("are real inputs", "them") if several else ("is a real input", "it")
+        doubt = "a result of the same experiment"
+        if suspect.kind == "row number":
+            doubt = "a sample number or serial number"
+        return f"predictions without {names}", (
+            f"{ordinary} holds only if {names} {real}. If {'each' if several else 'it'} is "
+            f"{doubt}, expect about {checked}, which is what a quick model scores without {them}. "
+            f"To leave {them} out, add {suspect.option}"
+        )
+    return new, (
+        f"{ordinary} holds for {known}. For {new}, expect about {checked}. "
+        f"To tune and score for that, add {suspect.option}"
+    )

@@ -143,5 +143,5 @@ def evaluate_run(selected: Selected, run: Run, options: Options) -> Evaluation:
         with_ensembles(final_fit, stack.ensembles, cv.final) | by_formula,
         on_test,
         audited,
-        find_caveats(run, cv, run.default(stack.ensembles)[1], source.table, audited),
+        find_caveats(run, cv, stack, audited),
     )

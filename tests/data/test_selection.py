@@ -55,7 +55,7 @@ def test_rows_keep_their_position_and_the_rest_are_named():
         (measurements(), {"target": None}, "--target.*'a', 'b', 'y'"),
         (measurements(4), {}, "Too few rows"),
         (measurements().assign(y=3), {}, "constant"),
-        (measurements().assign(y="high"), {}, "holds text"),
+        (measurements().assign(y="high"), {}, "constant"),
         (measurements().assign(a=np.inf), {}, "row 1, column 'a'.*infinite"),
         (measurements(), {"drop": "a:b"}, "no feature"),
         (measurements(), {"group": "y"}, "cannot also"),

@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Ints
 from ensemblr.data.auditing import dependence, labels, leaks, values
 from ensemblr.data.auditing.findings import Finding, Scope, Suspect
 from ensemblr.data.auditing.summary import summarise
@@ -35,18 +34,6 @@ class Audit:
     columns: pd.DataFrame
     suspects: list[Suspect]
 
-    @property
-    def likely_groups(self) -> tuple[str, ...] | None:
-        return next((each.columns for each in self.suspects if each.kind == "groups"), None)
-
-    @property
-    def likely_group_labels(self) -> Ints | None:
-        return next((each.values for each in self.suspects if each.kind == "groups"), None)
-
-    @property
-    def group_option(self) -> str:
-        return next((each.option for each in self.suspects if each.kind == "groups"), "")
-
 
 @np.errstate(all="ignore")  # absurd values are for the findings to report
 def audit(
@@ -64,7 +51,7 @@ def audit(
     features, reasons = usable_features(table, roles, rows)
     features = features if samples is None else list(samples.schema.names)
     classes = roles.target is not None and table.columns[roles.target].kind == "category"
-    scope = Scope(table, rows, roles, features, classes)
+    scope = Scope(table, rows, roles, features, bool(samples.classes) if samples else classes)
 
     groupings = dependence.groupings(scope)[:4]
     suspects = [

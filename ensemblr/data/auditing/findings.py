@@ -54,7 +54,7 @@ class Scope:
     @cached_property
     def candidates(self) -> list[str]:
         """The columns that could decide the folds."""
-        taken = {*self.roles.targets, self.roles.fold, *self.table.unnamed}
+        taken = {*self.roles.targets, self.roles.fold, *self.table.stray}
         return [name for name in self.table.columns if name not in taken]
 
     @cached_property

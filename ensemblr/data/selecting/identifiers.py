@@ -78,8 +78,8 @@ def why_no_feature(table: Table, name: str, rows: Ints) -> str:
     column, words = table.columns[name], name_words(name)
     if column.empty[rows].all():
         return "empty"
-    if name in table.unnamed:
-        return "stray cells without a column name"
+    if name in table.stray:
+        return table.stray[name]
     if names_a_source(table, name):
         return "names the source"
     if _REPLICATE.fullmatch(words):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ensemblr.display.document import number
 from ensemblr.display.phrases import counted
 from ensemblr.evaluation.describing.scores import skill_within_categories
+from ensemblr.evaluation.caveats import other_warnings
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.learners import LearnerSetup
@@ -102,7 +103,7 @@ def warnings(evaluation: Evaluation) -> list[str]:
     return [
         *filter(None, [evaluation.protocol.caution]),
         *caveats(evaluation),
-        *(finding.message for finding in evaluation.audit.findings if finding.important),
+        *other_warnings(evaluation.audit, evaluation.caveats),
         *(f"{name} failed and is not ranked: {why}" for name, why in failed.items()),
     ]
 
