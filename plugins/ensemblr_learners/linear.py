@@ -15,6 +15,7 @@ from ensemblr_learners.base import (
     State,
     fast_path,
     prepare,
+    require,
 )
 from ensemblr_learners.classes import as_outputs, from_log_odds
 from ensemblr_learners.scaling import measure, principal_axes, scaled, scales, unscaled
@@ -55,7 +56,7 @@ class LogisticClassifier(_Penalised, ArrayClassifier):
         for model in family:
             # On components stretched to a like curvature, few steps reach the minimum.
             stretch = np.sqrt(len(X) / (values**2 + 8 * model.alpha))
-            weights = fit_logistic(left * (values * stretch), targets, model.alpha * stretch**2)
+            weights = fit_logistic((left * (values * stretch)).T, targets, model.alpha * stretch**2)
             coefficients = (weights[:-1].T * stretch) @ right
             states.append(
                 {"x_scale": scale, "coefficients": coefficients, "intercept": weights[-1]}
@@ -67,11 +68,12 @@ class LogisticClassifier(_Penalised, ArrayClassifier):
         return from_log_odds(scores.T)
 
 
-def fit_logistic(X: Floats, targets: Floats, penalties: Floats) -> Floats:
-    """(Features + 1) × outputs weights. The intercepts come last, and have no penalty."""
+def fit_logistic(columns: Floats, targets: Floats, penalties: Floats) -> Floats:
+    """From features × rows to (features + 1) × outputs weights. Intercepts are last, and free."""
+    require(columns.shape == (len(penalties), targets.shape[1]))  # the kernel checks no bounds
     each = np.repeat(np.append(penalties, 0.0), len(targets))
     weights = np.zeros(len(each))
-    train(weights, Problem(X.T.copy(), targets, 0, each, True), 200)
+    train(weights, Problem(np.ascontiguousarray(columns), targets, 0, each, True), 200)
     return weights.reshape(-1, len(targets))
 
 

@@ -132,7 +132,7 @@ def _log_odds(solver: Any, X: Floats, target: Floats) -> tuple[Floats, float]:
     values = left_out_values(X, coefficients, intercept, solver.gamma, solver.C)
     inside = target.sum()  # Platt's targets stop short of 0 and 1, so that the slope is finite
     softened = np.where(target > 0, (inside + 1) / (inside + 2), 1 / (len(X) - inside + 2))
-    slope, offset = fit_logistic(values[:, None], softened[None], np.array([1e-3]))[:, 0]
+    slope, offset = fit_logistic(values[None], softened[None], np.array([1e-3]))[:, 0]
     if slope <= 0:  # no signal: leaving a row out then only tilts the fit against its class
         slope, offset = 0.0, np.log(inside / (len(X) - inside))
     return slope * coefficients, slope * intercept + offset
