@@ -1,17 +1,18 @@
-"""How the features move an ensemble and its members, by scikit-learn's inspection tools.
+"""How the features move an ensemble and its members: importance and partial dependence.
 
-Both measures need rows, and a model file holds none for them. So `fit` measures and stores them.
+Importance needs the folds of the run, so `fit` measures it, and the model file keeps it. `predict`
+loads this module, so it imports nothing heavy.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data import Feature, Schema
+from ensemblr.task.task import Task
 
 MOST_SHUFFLED = 40  # features; a wider table is screened first
 SHUFFLED_ROWS = 2000  # predictions for each feature: few rows are shuffled more often
@@ -21,18 +22,18 @@ CURVE_POINTS = 15
 CURVE_ROWS = 100
 SCREENING_CELLS = 4_000_000
 
-# From rows to one column of predictions for each of the models that stand side by side.
+# From rows to rows × models, for the models that stand side by side. Classes add a third axis.
 Predict = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
 class Importance:
-    """The rise in held-out RMSE when a feature is shuffled: features × models, largest first."""
+    """The rise in held-out error when a feature is shuffled: features × models, largest first."""
 
     features: list[str]
     rise: list[list[float]]
     sd: list[list[float]]  # between shuffles
-    rmse: list[float]  # before any shuffle
+    error: list[float]  # before any shuffle
     rows: int
     folds: int
     shuffles: int
@@ -40,11 +41,12 @@ class Importance:
 
 @dataclass(frozen=True)
 class Curve:
-    """Partial dependence on one feature: points × models. A category's points are level codes."""
+    """Partial dependence on one feature: points × models, with a third axis for classes. A
+    category's points are level codes."""
 
     feature: str
     points: list[float]
-    means: list[list[float]]
+    means: list[list[Any]]
 
 
 @dataclass(frozen=True)
@@ -52,21 +54,30 @@ class Effects:
     importance: Importance | None = None
     curves: list[Curve] = field(default_factory=list)
 
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        def read(record: Any, given: Mapping[str, Any]) -> Any:
+            return record(**{each.name: given[each.name] for each in fields(record)})
 
-class _Fitted(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """A function, in the form that scikit-learn's tools accept."""
+        importance = saved.get("importance")
+        return cls(
+            # Format 1 knew only numbers, and called the error "rmse".
+            importance and read(Importance, {"error": importance.get("rmse")} | importance),
+            [read(Curve, curve) for curve in saved.get("curves", ())],
+        )
 
-    def __init__(self, function: Predict) -> None:
-        self.function = function
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
-
-    def fit(self, X: Floats, y: Floats) -> Self:
-        return self
-
-    def predict(self, X: Floats) -> Floats:
-        return self.function(X)
+    def is_sound(self, features: Collection[str], models: int, task: Task) -> bool:
+        """Whether stored effects can be those of a predictor with these features and models."""
+        of_one = task.truth(np.zeros(1)).shape[1:]
+        tables = [(each.means, (len(each.points), models, *of_one)) for each in self.curves]
+        named = {each.feature for each in self.curves}
+        if found := self.importance:
+            shape = (len(found.features), models)
+            tables += [(found.rise, shape), (found.sd, shape), (found.error, (models,))]
+            named.update(found.features)
+        return named <= set(features) and all(
+            np.array(table, float).shape == shape for table, shape in tables
+        )
 
 
 def some_rows(count: int, most: int, seed: int) -> Ints:
@@ -86,7 +97,7 @@ def influential(predict: Predict, X: Floats, seed: int) -> Ints:
     for columns in np.array_split(np.arange(width), 1 + count * width**2 // SCREENING_CELLS):
         swapped = (columns[:, None] == np.arange(width))[:, None, :]
         after = predict(np.where(swapped, donors, rows).reshape(-1, width))[:, 0]
-        moves.append(np.abs(after.reshape(len(columns), count) - before).mean(axis=1))
+        moves.append(np.abs(after.reshape(len(columns), -1) - before.ravel()).mean(axis=1))
     return np.sort(np.argsort(-np.concatenate(moves), kind="stable")[:MOST_SHUFFLED])
 
 
@@ -94,6 +105,7 @@ def shuffle_importance(
     by_fold: Sequence[tuple[Predict, Ints]],
     X: Floats,
     y: Floats,
+    task: Task,
     names: Mapping[int, str],
     seed: int,
 ) -> Importance:
@@ -102,38 +114,30 @@ def shuffle_importance(
     Values are shuffled across all the folds. Within one, a single row or a single group would
     have nothing to swap with.
     """
-    from sklearn.inspection import permutation_importance  # slow to import
-
     held_out = np.concatenate([rows for _, rows in by_fold])
     shuffles = int(np.clip(SHUFFLED_ROWS // len(held_out), 2, MOST_SHUFFLES))
-    # Each shuffle gets its own copy of the rows, so that one call to a model serves them all.
-    copies = np.tile(held_out, shuffles)
-    folds = np.tile(np.repeat(range(len(by_fold)), [len(rows) for _, rows in by_fold]), shuffles)
-    columns, whole, back = list(names), X[copies], np.argsort(np.argsort(folds, kind="stable"))
+    donors = np.random.default_rng(seed).permuted(np.tile(held_out, (shuffles, 1)), axis=1)
+    ends = np.cumsum([len(rows) for _, rows in by_fold])
 
-    def predict(shuffled: Floats) -> Floats:
-        whole[:, columns] = shuffled
-        return np.vstack([own(whole[folds == at]) for at, (own, _) in enumerate(by_fold)])[back]
+    def errors(column: int | None, donors: Ints) -> Floats:
+        """Shuffles × models. One call to a fold's models serves all the shuffles."""
+        losses = []
+        for (predict, rows), own in zip(by_fold, np.split(donors, ends[:-1], axis=1), strict=True):
+            copies = np.tile(rows, len(donors))
+            shuffled = X[copies]
+            if column is not None:
+                shuffled[:, column] = X[own.ravel(), column]
+            loss = task.loss(y[copies], np.moveaxis(predict(shuffled), 1, 0))
+            losses.append(loss.reshape(len(loss), *own.shape).sum(axis=2).T)
+        found: Floats = task.error_of(sum(losses) / len(held_out))
+        return found
 
-    def rmse(predicted: Floats) -> Floats:
-        squares = (predicted - y[copies, None]) ** 2
-        errors: Floats = np.sqrt(squares.reshape(shuffles, len(held_out), -1).mean(axis=1))
-        return errors
-
-    def scorer(estimator: _Fitted, rows: Floats, _: Floats) -> dict[int, float]:
-        return dict(enumerate(-rmse(estimator.predict(rows)).ravel()))
-
-    part = whole[:, columns]
-    before = rmse(predict(part))[0]
-    found = permutation_importance(
-        _Fitted(predict), part, y[copies], scoring=scorer, n_repeats=1, n_jobs=1, random_state=seed
-    )
-    rises = np.array([each.importances_mean for each in found.values()])
-    rises = rises.reshape(shuffles, len(before), len(columns))
-    mean, sd = rises.mean(axis=0).T, rises.std(axis=0, ddof=1).T
+    before = errors(None, held_out[None])[0]
+    rises = np.array([errors(column, donors) for column in names]) - before
+    mean, sd = rises.mean(axis=1), rises.std(axis=1, ddof=1)
     order = np.argsort(-mean[:, 0], kind="stable")
     return Importance(
-        [names[columns[at]] for at in order],
+        [list(names.values())[at] for at in order],
         mean[order].tolist(),
         sd[order].tolist(),
         before.tolist(),
@@ -147,20 +151,24 @@ def dependence(
     predict: Predict, schema: Schema, X: Floats, names: Sequence[str], seed: int
 ) -> list[Curve]:
     """Each model's mean prediction over rows of X, as one feature is set to a series of values."""
-    from sklearn.inspection import partial_dependence
-
     background, curves = X[some_rows(len(X), CURVE_ROWS, seed)], []
     for name in names:
         at = schema.names.index(name)
         points = _points(schema.features[at], X[:, at])
-        # scikit-learn overwrites this column, and takes a categorical one's values as its grid.
-        rows = np.tile(background, (-(-len(points) // len(background)), 1))
-        rows[:, at] = np.resize(points, len(rows))
-        found = partial_dependence(
-            _Fitted(predict), rows, [at], categorical_features=[at], method="brute"
-        )
-        curves.append(Curve(name, points.tolist(), found["average"].T.tolist()))
+        means = mean_predictions(predict, background, [at], points[:, None])
+        curves.append(Curve(name, points.tolist(), means.tolist()))
     return curves
+
+
+def mean_predictions(
+    predict: Predict, background: Floats, columns: Sequence[int], points: Floats
+) -> Floats:
+    """For each row of `points`, the mean over the background with `columns` set to its values."""
+    rows = np.tile(background, (len(points), 1))
+    rows[:, columns] = np.repeat(points, len(background), axis=0)
+    predicted = predict(rows)
+    means: Floats = predicted.reshape(len(points), -1, *predicted.shape[1:]).mean(axis=1)
+    return means
 
 
 def _points(feature: Feature, column: Floats) -> Floats:

@@ -16,6 +16,7 @@ from ensemblr.evaluation.run import Run
 from ensemblr.model.effects import (
     MOST_CURVES,
     Effects,
+    Importance,
     Predict,
     dependence,
     influential,
@@ -43,12 +44,19 @@ def with_effects(
     return replace(predictor, effects=effects), []
 
 
-def _measure(predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner) -> Effects:
+def held_out_importance(
+    predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner
+) -> Importance:
     samples, seed = run.samples, run.protocol.seed
     columns = influential(predictor.predict_each, samples.X, seed)
     names = {int(at): samples.schema.names[at] for at in columns}
     folds = list(_fold_models(predictor, run, by_fold, runner))
-    importance = shuffle_importance(folds, samples.X, samples.y, names, seed)
+    return shuffle_importance(folds, samples.X, samples.y, predictor.task, names, seed)
+
+
+def _measure(predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner) -> Effects:
+    samples, seed = run.samples, run.protocol.seed
+    importance = held_out_importance(predictor, run, by_fold, runner)
     leading = importance.features[:MOST_CURVES]
     curves = dependence(predictor.predict_each, predictor.schema, samples.X, leading, seed)
     return Effects(importance, curves)

@@ -11,7 +11,13 @@ def importance_table(found: Findings) -> pd.DataFrame:
     rows = []
     if importance := found.importance:
         rows = [
-            (feature, model, importance.rise[at][own], importance.sd[at][own], importance.rmse[own])
+            (
+                feature,
+                model,
+                importance.rise[at][own],
+                importance.sd[at][own],
+                importance.error[own],
+            )
             for at, feature in enumerate(importance.features)
             for own, model in enumerate(found.model.compared)
         ]
