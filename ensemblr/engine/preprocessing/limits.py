@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ensemblr.arrays import Floats
 
-REACH = 0.25  # of a feature's range: how far past it a trend is followed
-STRAY = 20  # a training value this many ranges beyond the others is taken for a slip
+REACH = 0.5  # of a feature's range: how far past it a trend is followed
+STRAY = 20  # a value this many ranges beyond the others is a slip, and counts as the range's end
 ROUNDING = 1e-12  # a column that varies by less than this share of its size is constant
-FEWEST_ROWS = 10  # to call a value stray
+FEWEST_ROWS = 10  # to call a training value stray
 
 
 @dataclass(frozen=True)
 class Limits:
+    """Each column's training range, without strays. A category's is infinite."""
+
     low: Floats
     high: Floats
 
@@ -27,16 +30,23 @@ class Limits:
         # A column that is constant but for a few rows may be a rare treatment, and stays whole.
         room = np.where(_varies(first, last), STRAY * (last - first), np.inf)
         usual = np.where((first - room <= X) & (last + room >= X), X, np.nan)
-        low, high = np.fmin.reduce(usual), np.fmax.reduce(usual)
+        # A column with no training value is filled with 0, and is constant at that.
+        low, high = (np.where(counts > 0, end.reduce(usual), 0.0) for end in (np.fmin, np.fmax))
         high = np.where(_varies(low, high), high, low)
-        reach, free = REACH * (high - low), np.array(categorical, bool) | (counts == 0)
-        # A column with no training value is filled with 0, and new rows must not differ from that.
-        edge = np.where(categorical, np.inf, 0.0)
-        return cls(np.where(free, -edge, low - reach), np.where(free, edge, high + reach))
+        return cls(np.where(categorical, -np.inf, low), np.where(categorical, np.inf, high))
 
     def transform(self, X: Floats) -> Floats:
-        held: Floats = X.clip(self.low, self.high)
+        inside = np.minimum(np.maximum(X, self.low), self.high)
+        beyond = X - inside
+        if not (np.abs(beyond) > self._reach).any():
+            return X
+        followed = np.where(np.abs(beyond) > self._reach * STRAY / REACH, 0.0, self._reach)
+        held: Floats = np.minimum(np.maximum(X, self.low - followed), self.high + followed)
         return held
+
+    @cached_property
+    def _reach(self) -> Floats:
+        return REACH * (self.high - self.low)
 
 
 def _varies(low: Floats, high: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
