@@ -5,6 +5,6 @@ from ensemblr import Dataset, hookimpl
 
 @hookimpl
 def ensemblr_datasets() -> list[Dataset]:
-    from ensemblr_datasets import diabetes, heating_value, methane
+    from ensemblr_datasets import from_sklearn, heating_value, methane
 
-    return [*methane.DATASETS, heating_value.DATASET, diabetes.DATASET]
+    return [*methane.DATASETS, heating_value.DATASET, *from_sklearn.DATASETS]

@@ -1,5 +1,5 @@
 import csv
-import dataclasses
+import inspect
 import io
 import json
 import os
@@ -9,12 +9,9 @@ import sys
 
 import pytest
 import typer
-from ensemblr.evaluation.options import RunOptions
 
 import ensemblr
-from ensemblr.cli import options
 from ensemblr.cli.app import app
-from ensemblr.data import ReadOptions, Selection
 from ensemblr.display import FORMATS
 from tests.helpers import run_cli, simulated
 
@@ -38,7 +35,11 @@ def test_json_holds_the_promised_keys_and_equals_the_api():
     kinds = {"linear": "learner", "knn": "learner", "ens2": "ensemble", "mean": "baseline"}
     assert {model["name"]: model["kind"] for model in content["models"]} == kinds
     for model in content["models"]:
-        assert model["cv"].keys() >= model["final_fit"].keys() == {"rmse", "nrmse", "mae", "r2"}
+        assert (
+            model["cv"].keys()
+            >= model["final_fit"].keys()
+            >= {"rmse", "nrmse", "mae", "r2", "mape"}
+        )
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -97,12 +98,64 @@ def test_a_mistake_exits_2_with_one_message(arguments, message):
     assert message in finished.err
 
 
-def test_every_keyword_is_an_option():
-    panels = [options.COLUMNS, options.READING, options.LEARNERS, options.PROTOCOL, options.RUNNING]
-    keywords = {
-        f.name for kind in (ReadOptions, Selection, RunOptions) for f in dataclasses.fields(kind)
-    }
-    assert {option.keyword for panel in panels for option in panel.options} == keywords
+@pytest.mark.parametrize("name", ["evaluate", "inspect", "fit", "predict", "explain"])
+def test_every_option_is_a_typed_and_documented_keyword(name):
+    function, flags = getattr(ensemblr, name), typer.main.get_command(app).commands[name].params
+    keywords = inspect.signature(function).parameters
+    options = {flag.name for flag in flags if flag.opts[0].startswith("--")} - {"format"}
+    assert options | {"data", "model"} == {*keywords, "data", "model"}
+    for keyword in options:
+        assert keywords[keyword].annotation is not inspect.Parameter.empty
+        assert f"\n{keyword}: " in function.__doc__
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"learners": "ranger"}, "caret calls 'ranger' is named 'rf'"),
+        ({"metric": "mae"}, "^Unknown option 'metric'. Choose from"),
+    ],
+)
+def test_a_name_from_caret_is_not_met_with_a_wild_guess(keywords, message):
+    with pytest.raises(ensemblr.InputError, match=message):
+        ensemblr.evaluate("dataset-a", **keywords)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fit r/predictions.csv --target y --out r/predictions.csv --overwrite",
+        "evaluate r/predictions.csv --target y --out r --overwrite",
+        "evaluate dataset-a --test r/predictions.csv --out r/../r --overwrite",
+        "predict m.ensemblr r/predictions.csv --out r/predictions.csv --overwrite",
+    ],
+)
+def test_no_option_overwrites_an_input(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "r").mkdir()
+    table = simulated().assign(**dict.fromkeys([*"CHON", "VS/TS", "CEL"], 1.0))
+    table.assign(HEM=1, LIG=1, SMY=1).to_csv(
+        data := tmp_path / "r" / "predictions.csv", index=False
+    )
+    before, finished = data.read_bytes(), run_cli(*command.split())
+    assert (finished.code, data.read_bytes()) == (2, before)
+    assert "never writes over its input" in finished.err
+
+
+def test_a_name_may_hold_an_equals_sign(tmp_path):
+    table = simulated(features=2).rename(columns={"x0": "T at r=0"})
+    ensemblr.fit(table, "y", model="linear", repeats=1, out=tmp_path / "m")
+    assert run_cli("predict", tmp_path / "m", "T at r=0=0.5", "x1=0").out.count("\n") == 2
+
+
+def test_results_are_printed_when_the_report_cannot_be_written(tmp_path, monkeypatch):
+    def locked(*_):
+        raise ensemblr.RunError("Cannot write scores.csv: it is open.")
+
+    monkeypatch.setattr("ensemblr.report.writing.write", locked)
+    finished = run_cli("evaluate", "dataset-a", *CHEAP, "--out", tmp_path)
+    assert (finished.code, "expect an error" in finished.out) == (1, True)
+    assert "it is open" in finished.err
 
 
 def command_paths(command, path=()):
@@ -155,8 +208,8 @@ def test_a_terminal_gets_a_progress_bar_and_respects_no_color(no_colour):
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)
         screen = b""
-        while b"Verdict" not in screen:
+        while b"Protocol" not in screen:
             screen += os.read(ours, 65536)
     os.close(ours)
     assert b"Cross-validating" in screen
-    assert (b"\x1b[1mVerdict" in screen) != bool(no_colour)
+    assert (b"\x1b[1mScores" in screen) != bool(no_colour)

@@ -158,7 +158,8 @@ def test_test_columns_come_from_the_final_fit():
 def test_held_out_rows_are_in_no_fold():
     result = evaluate(holdout=0.25, repeats=1)
     assert result.to_dict()["test"]["rows"] == 10
-    assert set(result.predictions["row"]) == set(range(40)) - set(result.evaluation.test.rows)
+    rows = result.predictions.groupby(result.predictions["fold"] == -1)["row"].agg(set)
+    assert (len(rows[True]), rows[False]) == (10, set(range(40)) - rows[True])
 
 
 def test_log_target_scores_in_the_original_units():
@@ -215,7 +216,7 @@ def test_a_formula_is_a_baseline_row():
         ({"folds": "loo", "repeats": 3}, "Leave-one-out has 1 repeat"),
         ({"repeats": 10**7}, "past the limit"),
         ({"holdout": 0.95}, "leaves 2 rows"),
-        ({"formula": "f=y+1"}, "y is the target"),
+        ({"formula": "f=y+1"}, "'y' is the target"),
         ({"formula": "f=x9"}, "x9"),
         ({"formula": "f=sqrt(x0)"}, "no finite value"),
         ({"formula": "f=9**9**9"}, "no finite value"),

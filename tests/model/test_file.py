@@ -50,7 +50,7 @@ def test_every_built_in_learner_predicts_the_same_in_a_new_process(tmp_path):
     command = [sys.executable, "-m", "ensemblr", "predict", moved]
     run = subprocess.run(command, input=new.to_csv(index=False), capture_output=True, text=True)
     found, columns = pd.read_csv(io.StringIO(run.stdout)), ["prediction", "lower", "upper"]
-    assert len(model.members) >= 8
+    assert len(model.predictor.members) >= 8
     np.testing.assert_allclose(found[columns], model.predict_table(new)[columns], rtol=1e-9)
 
 
@@ -74,7 +74,7 @@ def test_a_failed_write_leaves_the_old_file(path, monkeypatch):
 
     before = path.read_bytes()
     monkeypatch.setattr("os.fsync", full)
-    with pytest.raises(ensemblr.InputError, match="No space"):
+    with pytest.raises(ensemblr.RunError, match="No space"):
         ensemblr.fit(soils(), "y", learners="linear", out=path, **CHEAP)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
 
@@ -97,7 +97,7 @@ def test_a_damaged_file_is_refused_or_still_right(path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m, e: m.update(format=2), "newer format 2"),
+        (lambda m, e: m.update(format=3), "newer format 3"),
         (lambda m, e: m["blend"].update(intercept=1.0), "no longer predicts"),
         (lambda m, e: m["members"]["knn"].update(learner="gone"), "'gone' is not installed"),
         (lambda m, e: m["effects"]["curves"][0].update(feature="?"), "impossible effects"),
@@ -117,7 +117,7 @@ def test_keys_of_a_later_release_are_passed_over(path):
             part["later"] = 1
 
     rewrite(path, extend)
-    assert ensemblr.load(path).effects == soil_model().effects
+    assert ensemblr.load(path).predictor.effects == soil_model().predictor.effects
 
 
 def test_a_third_party_type_needs_trust_and_its_plugin(tmp_path):
@@ -133,3 +133,13 @@ def test_a_third_party_type_needs_trust_and_its_plugin(tmp_path):
     with pytest.raises(ensemblr.InputError, match="plugin that is missing"):
         ensemblr.load(out, trust=kind)
     sys.modules["ensemblr_plugin_own"] = module  # cloudpickle has it on its list
+
+
+def test_a_file_that_fails_under_other_libraries_names_both_versions(path):
+    def age(manifest, _):
+        manifest["versions"]["scikit-learn"] = "0.9"
+        manifest["members"]["knn"]["parameters"]["renamed_since"] = 1
+
+    rewrite(path, age)
+    with pytest.raises(ensemblr.InputError, match=r"scikit-learn 0.9 \(installed now: 1\."):
+        ensemblr.load(path)

@@ -12,7 +12,7 @@ def test_the_model_is_the_row_that_evaluate_scored():
     result = ensemblr.evaluate(soils(), "y", learners="linear,knn,svr", **CHEAP)
     for asked, name in ((None, "ens3"), ("ens2", "ens2"), ("knn", "knn"), ("mean", "mean")):
         model = ensemblr.fit(result, model=asked, jobs=1)
-        assert model.provenance.cv["rmse"] == pytest.approx(result.table["cv_rmse"][name])
+        assert model.predictor.provenance.cv["rmse"] == pytest.approx(result.table["cv_rmse"][name])
         error = np.sqrt(np.mean((model.predict(soils()) - soils()["y"]) ** 2))
         assert error == pytest.approx(result.table["final_fit_rmse"][name])
     with pytest.raises(ensemblr.InputError, match="Unknown model 'ens7'"):
@@ -33,7 +33,13 @@ def test_fit_harms_no_other_file(tmp_path):
     data = tmp_path / "t.csv"
     simulated().to_csv(data, index=False)
     before = data.read_bytes()
-    refusals = {data: "is not a model", tmp_path: "is a folder", data / "m": "Cannot write"}
+    (other := tmp_path / "notes.txt").write_text("mine")
+    refusals = {
+        data: "is an input",
+        other: "is not a model",
+        tmp_path: "is a folder",
+        data / "m": "Cannot write",
+    }
     for out, cause in refusals.items():
         run = run_cli("fit", data, "--learners", "linear", "--out", out, *OPTIONS)
         assert run.code == 2

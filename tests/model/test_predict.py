@@ -48,7 +48,7 @@ def test_one_row_is_predicted_as_in_the_batch():
 def test_blocks_keep_the_order(monkeypatch):
     new = soils(700, seed=3)
     whole = soil_model().predict(new)
-    monkeypatch.setattr("ensemblr.model.model.BLOCK_CELLS", 1)
+    monkeypatch.setattr("ensemblr.model.predictor.BLOCK_CELLS", 1)
     np.testing.assert_allclose(soil_model().predict(new), whole, rtol=1e-12)
 
 
@@ -99,7 +99,7 @@ def test_the_missing_value_mark_of_fitting_holds_for_new_rows(tmp_path):
 
 
 def test_an_overflow_costs_only_its_own_row():
-    model = ensemblr.fit(simulated(), "y", learners="linear", **CHEAP)
+    model = ensemblr.fit(simulated(), "y", learners="linear", protocol="paper", **CHEAP)
     found = model.predict_table(pd.DataFrame({"x0": [1.7e308, 0], "x1": 0.0, "x2": 0.0}))
     assert list(found["prediction"].isna()) == [True, False]
     assert "no prediction" in found["note"][0]

@@ -2,6 +2,7 @@ import importlib.metadata
 
 import pytest
 
+import ensemblr
 from ensemblr import InputError
 from ensemblr.plugin import registry
 from tests.helpers import run_cli
@@ -77,7 +78,7 @@ def test_a_broken_plugin_is_named_and_the_rest_work(install, source, complaint):
 
 def test_one_file_adds_a_learner_a_dataset_and_a_search(tmp_path):
     (path := tmp_path / "mine.py").write_text(GOOD.format(name="ridge") + OTHER_HOOKS)
-    options = ["--learners", "ridge", "--search", "last", "--folds", "3", "--jobs", "2"]
+    options = ["--learners", "ridge", "--search", "last", "--folds", "3", "--jobs", "2", "--full"]
     finished = run_cli("evaluate", "roots", "--plugin", path, *options)
     assert "roots (simulated stand-in)" in finished.out
     assert "alpha=10" in finished.out
@@ -91,3 +92,35 @@ def test_a_broken_file_stops_the_run(tmp_path, source, cause):
         (tmp_path / "bad.py").write_text(source)
     with pytest.raises(InputError, match=cause):
         registry.Registry(tmp_path / "bad.py")
+
+
+PLUGGY_FEATURES = """
+import dataclasses, ensemblr, numpy
+from sklearn.linear_model import Ridge
+
+@ensemblr.hookimpl(specname="ensemblr_learners")
+def more():
+    return [ensemblr.Learner("mine", Ridge())]
+
+@ensemblr.hookimpl(specname="ensemblr_learners", wrapper=True)
+def without_forests():
+    found = yield
+    return [[each for each in own if each.name != "rf"] for own in found]
+
+@ensemblr.hookimpl(optionalhook=True)
+def ensemblr_from_a_later_release(anything):
+    pass
+
+@ensemblr.hookimpl
+def ensemblr_stackers():
+    return [ensemblr.Stacker("best", lambda members, _: (numpy.eye(len(members))[0], 0.0))]
+"""
+
+
+def test_pluggys_specname_wrapper_and_optionalhook_work_and_stackers_plug_in(tmp_path):
+    (path := tmp_path / "features.py").write_text(PLUGGY_FEATURES)
+    names = set(ensemblr.learners(path).table["name"])
+    assert ({"mine", "svr"} <= names, "rf" in names) == (True, False)
+    options = {"learners": "mine,knn", "stacker": "best", "repeats": 1}
+    result = ensemblr.evaluate("dataset-a", plugin=path, **options)
+    assert list(result.weights["ens2"].values()) == [1, 0]

@@ -39,24 +39,30 @@ def reach_verdict(evaluation: Evaluation) -> Verdict:
     found = {name: held_out.compare(default, name, role) for name, role in questions.items()}
     if evaluation.stack.ensembles:
         # That learner is picked for its low error. Beating it is the harder for that, and needs no
-        # adjustment; losing to it is the easier.
+        # adjustment; losing to it is the easier, unless it was to be asked about anyway.
         best = min(evaluation.members, key=held_out.error)
         behind = held_out.error(best) < held_out.error(default)
-        found[best] = held_out.compare(
-            default, best, BEST, len(evaluation.members) if behind else 1
-        )
+        looks = len(evaluation.members) if behind and best not in found else 1
+        found = {best: held_out.compare(default, best, BEST, looks)} | {
+            name: each for name, each in found.items() if name != best
+        }
     return Verdict(_in_words(evaluation, list(found.values())), list(found.values()))
 
 
 def _in_words(evaluation: Evaluation, comparisons: list[Comparison]) -> str:
     def other(each: Comparison) -> str:
         role = {BEST: f"the {BEST}, ", "baseline": "the baseline, "}.get(each.question, "")
-        error = number(evaluation.held_out.error(each.against))
-        return f"{role}{each.against} ({evaluation.task.error_title} {error}, {p_text(each.p)})"
+        facts = f"{evaluation.task.error_title} {number(evaluation.held_out.error(each.against))}"
+        if each.finding != "cannot tell":
+            facts += f", {p_text(each.p)}"
+        if (each.finding, each.question) == ("worse", BEST) and not _is_reference(evaluation, each):
+            facts += ", adjusted upwards because that learner was picked for its score"
+        return f"{role}{each.against} ({facts})"
 
     sentences: list[str] = []
+    in_order = sorted(comparisons, key=lambda each: each.question == BEST)
     for finding, claim in _CLAIMS.items():
-        if others := [other(each) for each in comparisons if each.finding == finding]:
+        if others := [other(each) for each in in_order if each.finding == finding]:
             subject = "It" if sentences else evaluation.default
             sentences.append(f"{subject} {claim} {joined(others)}.")
     if not Verdict("", comparisons).shows_skill:
@@ -64,6 +70,10 @@ def _in_words(evaluation: Evaluation, comparisons: list[Comparison]) -> str:
     if sentences and not evaluation.protocol.nested:
         sentences.insert(0, "By these optimistic scores, which favour ensembles:")
     return " ".join(sentences) or "There is nothing to compare."
+
+
+def _is_reference(evaluation: Evaluation, comparison: Comparison) -> bool:
+    return evaluation.run.setups[comparison.against].learner.role == "reference"
 
 
 def p_text(p: float) -> str:

@@ -64,3 +64,45 @@ def test_a_factor_of_numerals_and_a_word_is_a_category_but_a_measurement_with_a_
     X["x1"] = ["1.o", *X["x1"].astype(str)[1:]]
     with pytest.raises(ensemblr.InputError, match=r"row 1, column 'x1': '1\.o'.*astype"):
         clone(CHEAP).fit(X, y)
+
+
+def test_the_classifier_passes_scikit_learns_checks():
+    check_estimator(ensemblr.EnsembleClassifier(["linear", "knn"], folds=3, repeats=1))
+
+
+def test_a_two_dimensional_y_is_several_targets_each_on_its_own_rows():
+    table = simulated().assign(z=lambda t: t["x2"].where(t.index % 4 > 0))
+    X, options = table[["x0", "x1", "x2"]], {"learners": "linear,knn", "repeats": 1}
+    both = ensemblr.EnsembleRegressor(**options).fit(X, table[["y", "z"]])
+    known = table["z"].notna()
+    alone = ensemblr.EnsembleRegressor(**options).fit(X[known], table["z"][known])
+    assert np.array_equal(both.predict(X)[:, 1], alone.predict(X))
+    assert (both.weights_["z"], both.predict_interval(X).shape) == (alone.weights_, (40, 2, 2))
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_save_predict_and_explain_take_the_estimator(tmp_path, as_array):
+    table = simulated()
+    X = table.drop(columns="y")
+    estimator = ensemblr.EnsembleRegressor("linear,knn", repeats=1)
+    expected = estimator.fit(X.to_numpy() if as_array else X, table["y"]).predict(X.to_numpy())
+    loaded = ensemblr.load(ensemblr.save(estimator, tmp_path / "m").path)
+    assert np.array_equal(loaded.predict(X), expected)
+    assert np.array_equal(ensemblr.predict(estimator, X)["prediction"], expected)
+    assert "optimistic" in loaded.description
+    assert ensemblr.explain(estimator).importance["feature"][0] == "x0"
+
+
+def test_errors_name_keywords_and_no_command_line_option():
+    table = simulated()
+    X, y = table.drop(columns="y"), table["y"]
+    fitted = ensemblr.EnsembleRegressor("linear", repeats=1).fit(X, y)
+    for attempt, cause in (
+        (lambda: ensemblr.EnsembleRegressor(repeats=0).fit(X, y), "^repeats must"),
+        (lambda: ensemblr.EnsembleRegressor(log_target=True).fit(X, -y), "^log_target needs"),
+        (lambda: fitted.predict(X.assign(x0="<0.1")), "<0.1"),
+        (lambda: fitted.predict_interval(X, level=90), "^level must"),
+    ):
+        with pytest.raises(ensemblr.InputError, match=cause) as caught:
+            attempt()
+        assert "--" not in str(caught.value)
