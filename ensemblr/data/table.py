@@ -37,10 +37,6 @@ class Table:
     non_samples: Bools | None = None  # summaries and the like, which a table to predict keeps
     hint: str = ""  # why a column may not be found
 
-    @property
-    def unnamed(self) -> dict[str, str]:
-        return self.stray
-
     def __len__(self) -> int:
         return len(self.row_numbers)
 

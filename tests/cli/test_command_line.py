@@ -188,7 +188,7 @@ def test_stdin_to_a_windows_code_page():
     text = finished.stdout.decode("cp1252")
     assert (finished.returncode, finished.stderr) == (0, b"")
     assert "R²" in text
-    assert text.count("?") == 1  # the Δ, and no rule or sign of ours
+    assert text.count("?") == text.count("?y") == 2  # the Δ, and no rule or sign of ours
 
 
 def test_a_test_set_on_stdin_reaches_the_report(tmp_path):

@@ -43,10 +43,10 @@ def _separate(table: Table, text: str) -> list[tuple[str, str, str]]:
     if condition := _parse(table, text):
         return [condition]
     if sign := _SIGN.search(text):
-        raise unknown("--where column", text[: sign.start()].strip(), table.columns)
+        raise table.names.unknown(text[: sign.start()].strip(), "where")
     raise InputError(
         f"{option('where', text)} is not a condition. Write a column, a sign and a value, in "
-        "quotes: --where 'agent=air' or --where 'T>=500'."
+        'quotes: --where "agent=air" or --where "T>=500".'
     )
 
 

@@ -70,6 +70,8 @@ def target_values(column: Column, name: str, rows: Ints) -> tuple[Floats, tuple[
 def _classes(table: Table, name: str, selection: Selection) -> Column:
     """Labels that differ only by letter case or spaces are one class, in its commonest spelling."""
     column = table.labels(name)
+    if column.levels == ("FALSE", "TRUE"):  # as spreadsheets write booleans
+        column = replace(column, levels=("False", "True"))
     if name in table.names.several(getattr(selection, "text", None), "text"):
         return replace(column, notes=[])
     known = ~np.isnan(column.values)

@@ -1,5 +1,7 @@
 """The answer in plain words: what was predicted, how far off it will be, and what to do next."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -81,13 +83,13 @@ def next_step(options: Options) -> list[Block]:
     """The command that saves the model, with the options of this run."""
     accepted = {each.name for each in FitOptions.accepted()} - {"out", "overwrite", "by"}
     given = {keyword: value for keyword, value in options.given().items() if keyword in accepted}
-    line, python_only = command_line("fit", [getattr(options, "data", None)], given)
+    data = getattr(options, "data", None)
+    line, python_only = command_line("fit", [data], given)
     more = "--full shows every table, and --out DIR writes a report."
-    if python_only:
-        return [
-            Paragraph("Next: ensemblr.fit(result) makes the model. full=True shows every table.")
-        ]
-    if len(line := f"{line} --out model.ensemblr") > LONGEST_COMMAND:
+    if python_only and not isinstance(data, str | Path):
+        step = "ensemblr.fit(result) makes the model, and full=True shows every table."
+        return [Paragraph(f"Next: {step}")]
+    if python_only or len(line := f"{line} --out model.ensemblr") > LONGEST_COMMAND:
         step = "run `ensemblr fit` with the same options and --out model.ensemblr"
         return [Paragraph(f"{more} Next, to save the model, {step}.")]
     return [Paragraph(f"{more} Next, save the model:"), Paragraph(line)]
