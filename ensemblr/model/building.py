@@ -1,11 +1,12 @@
 """From a cross-validated run to the predictor of one of its models."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ensemblr import __version__
+from ensemblr.arrays import Floats
 from ensemblr.data import Samples, Schema
 from ensemblr.display.data_formats import plain
 from ensemblr.display.phrases import counted
@@ -16,7 +17,8 @@ from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.held_out import HeldOut
 from ensemblr.evaluation.run import Run
-from ensemblr.model.intervals import Calibration
+from ensemblr.model.domain import Domain
+from ensemblr.model.intervals.widths import Errors, Widths
 from ensemblr.model.predictor import Predictor, Provenance
 from ensemblr.options.groups import GivenBounds
 from ensemblr.task.bounds import Bounds, read_bounds
@@ -36,7 +38,8 @@ def predictor_of(evaluation: Evaluation, name: str | None, bounds: GivenBounds) 
     if bounds is not None:
         confined = {name: run.task.confine(held_out.predicted[name], limits)}
         held_out = HeldOut(held_out.plan, held_out.predicted | confined)
-    predictor = assemble(run, name, models[name], evaluation.fitted, held_out, limits)
+    apart = [caveat.held_out for caveat in evaluation.caveats if caveat.held_out]
+    predictor = assemble(run, name, models[name], evaluation.fitted, held_out, limits, apart)
     provenance = replace(
         predictor.provenance,
         dataset=evaluation.label,
@@ -55,8 +58,10 @@ def assemble(
     fitted: Mapping[str, FittedLearner],
     held_out: HeldOut,
     bounds: Bounds,
+    apart: Sequence[HeldOut] = (),
 ) -> Predictor:
-    """With the provenance of a run that had no outer loop, as an estimator's has not."""
+    """With the provenance of a run that had no outer loop, as an estimator's has not. Each of
+    `apart` has one model's predictions with suspected groups, or later dates, held out."""
     samples = run.samples
     provenance = Provenance(
         dataset=samples.name,
@@ -69,7 +74,7 @@ def assemble(
         version=__version__,
     )
     schema, inputs = _as_trained(samples), samples.inputs
-    return Predictor(
+    predictor = Predictor(
         name,
         samples.target,
         run.task,
@@ -77,21 +82,39 @@ def assemble(
         inputs if inputs.derived else replace(inputs, schema=schema),
         {member: fitted[member] for member in ensemble.used},
         ensemble,
-        None if samples.classes else calibrate(held_out, name, ensemble, run.protocol.log_target),
+        None,
         provenance,
         bounds,
         samples.unit,
+        domain=(domain := Domain.fit(samples.X, samples.categorical, samples.groups)),
     )
+    if samples.classes:
+        return predictor
+    return _with_intervals(predictor, domain, run, held_out, apart)
 
 
-def calibrate(held_out: HeldOut, name: str, ensemble: Ensemble, log_target: bool) -> Calibration:
-    """From held-out predictions, so grouped folds calibrate on unseen groups."""
-    predicted, plan = held_out.predicted[name], held_out.plan
-    stays_positive = (
-        not ensemble.intercept and min(ensemble.weights.values()) >= 0 and predicted.min() > 0
+def _with_intervals(
+    predictor: Predictor, domain: Domain, run: Run, held_out: HeldOut, apart: Sequence[HeldOut]
+) -> Predictor:
+    ensemble = predictor.ensemble
+    own = np.column_stack([held_out.predicted[name] for name in predictor.compared])
+    stays_positive = not ensemble.intercept and min(ensemble.weights.values()) >= 0
+    on_logs = bool(run.protocol.log_target and stays_positive and own.min() > 0)
+
+    def errors(found: HeldOut, each: Floats) -> Errors:
+        predicted, disagreement = predictor.signs(each, on_logs)
+        observed = np.log(found.observed) if on_logs else found.observed
+        return Errors(found.plan, predicted, disagreement, np.abs(observed - predicted))
+
+    widths, calibration = Widths.fit(
+        errors(held_out, own),
+        [errors(found, np.column_stack(list(found.predicted.values()))) for found in apart],
+        run.samples.X,
+        domain,
+        lambda X: predictor.signs(predictor.predict_each(X), on_logs)[0],
+        on_logs,
     )
-    units = plan.splitter.units(np.unique(plan.held_out_rows))
-    return Calibration.of(held_out.observed, predicted, units, bool(log_target and stays_positive))
+    return replace(predictor, calibration=calibration, widths=widths)
 
 
 def _as_trained(samples: Samples) -> Schema:

@@ -4,15 +4,15 @@ A row is unlike them if it is far from the nearest one, or if it breaks a linear
 keep, such as a sum of 100%. Each limit is set by how far the training rows stray from each other.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.data.cells.column import Bools
 
 # Lengths are in standard deviations of the features.
 SAME_ROW = 0.1  # rows closer than this are replicates
@@ -69,6 +69,10 @@ class Space:
             found[at] = np.vstack([points, np.full(points.shape[1], np.nan)])
         return found
 
+    def unknown(self, X: Floats) -> Bools:
+        """The cells that are empty, or hold a level that no training row had."""
+        return np.asarray(np.isnan(X) | ((self.levels > 0) & ((X < 0) | (self.levels <= X))))
+
     def points(self, X: Floats) -> Floats:
         """Empty cells stay NaN."""
         at = self.numbers
@@ -87,6 +91,7 @@ class Domain:
 
     space: Space
     landmarks: Floats
+    rows: Ints  # the landmarks' positions among the training rows
     radius: float
     gaps: Floats  # axis, from, to: the stretches between the set levels of a design
     relations: Floats  # one row of weights on the numbers for each; 1 is the limit of the product
@@ -106,7 +111,8 @@ class Domain:
         spacing = np.sqrt(apart.min(axis=1))[landmark_of]
         least = LEAST_RADIUS * np.sqrt(max(1, len(space.numbers)))
         radius = _limit(spacing[np.isfinite(spacing)], least)
-        return cls(space, filled[chosen], radius, _gaps(numbers), *_relations(numbers, units))
+        relations = _relations(numbers, units)
+        return cls(space, filled[chosen], kept[chosen], radius, _gaps(numbers), *relations)
 
     def novelty(self, X: Floats) -> Floats:
         """0 for a training row, and above 1 for a row unlike any. Empty cells are passed over."""
@@ -127,21 +133,6 @@ class Domain:
             # A training row that breaks a relation is still like itself.
             novelty[block] = np.maximum(far, np.minimum(breach, near / SAME_ROW))
         return distance, novelty
-
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        parts = [(self.space, fields(Space)), (self, fields(self)[1:])]
-        return {f.name: np.asarray(getattr(part, f.name)) for part, own in parts for f in own}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        return cls(
-            Space(arrays["centre"], arrays["spread"], arrays["levels"]),
-            arrays["landmarks"],
-            arrays["radius"].item(),
-            arrays["gaps"],
-            arrays["relations"],
-            arrays["offsets"],
-        )
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:

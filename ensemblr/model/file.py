@@ -23,8 +23,10 @@ from ensemblr.display.data_formats import as_json
 from ensemblr.engine.fingerprint import library_versions
 from ensemblr.errors import InputError, cause, listed
 from ensemblr.evaluation.ensembles import Ensemble
+from ensemblr.model.domain import Domain
 from ensemblr.model.effects import Curve, Effects, Importance
-from ensemblr.model.intervals import Calibration
+from ensemblr.model.intervals.conformal import Calibration
+from ensemblr.model.intervals.widths import Widths
 from ensemblr.model.members import (
     SKOPS_ENTRY,
     Entries,
@@ -38,6 +40,7 @@ from ensemblr.model.members import (
 )
 from ensemblr.model.model import Model
 from ensemblr.model.predictor import Predictor, Provenance, side_by_side
+from ensemblr.model.records import flattened, holds, rebuilt
 from ensemblr.plugin.registry import Registry
 from ensemblr.task.bounds import read_bounds
 from ensemblr.task.classification import Classification
@@ -75,6 +78,7 @@ def _packed(predictor: Predictor, registry: Registry) -> tuple[dict[str, Any], E
     probes, calibration = _probes(predictor.schema), predictor.calibration
     arrays = {"probes": probes, "probe_predictions": _probed(predictor, probes)}
     arrays |= {"residuals": calibration.residuals} if calibration else {}
+    arrays |= flattened(predictor.domain, "domain") | flattened(predictor.widths, "widths")
     entries, members = pack_arrays("model", arrays), {}
     for name, member in predictor.members.items():
         members[name], own = pack_member(member, registry)
@@ -219,12 +223,15 @@ def _unpacked(
         read_bounds(described["bounds"]),
         described.get("unit", ""),
         _effects(described.get("effects", {})),
+        rebuilt(Domain, "domain", arrays) if holds("domain", arrays) else None,
+        rebuilt(Widths, "widths", arrays) if holds("widths", arrays) else None,
     )
     _check_parts(predictor)
     expected, found = arrays["probe_predictions"], _probed(predictor, arrays["probes"])
     slack = 1e-5 * np.ptp(expected) + 1e-9 * np.abs(expected).max()
     if not np.abs(found - expected).max() <= slack:
         raise _ChangedError("its predictions have changed")
+    predictor.answer(arrays["probes"], 0.5, predictor.bounds)  # fails if other arrays are damaged
     return predictor
 
 

@@ -15,13 +15,16 @@ from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.preprocessing.limits import REACH
 from ensemblr.errors import InputError, RunError, cause
 from ensemblr.evaluation.ensembles import Ensemble
+from ensemblr.model.domain import Domain
 from ensemblr.model.effects import Effects
-from ensemblr.model.intervals import Calibration
+from ensemblr.model.intervals.conformal import Calibration
+from ensemblr.model.intervals.widths import Widths
 from ensemblr.task.bounds import UNBOUNDED, Bounds
 from ensemblr.task.task import Task
 
 BLOCK_CELLS = 200_000  # rows are predicted a block at a time, which stays in the processor's cache
 FAR_OUTSIDE = "far outside the training range, where the model does not follow the trend"
+UNLIKE = "this combination of values is unlike any training row"
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Predictor:
     bounds: Bounds = UNBOUNDED
     unit: str = ""
     effects: Effects = field(default_factory=Effects)
+    domain: Domain | None = None  # a model of format 1 has neither, and one width for all rows
+    widths: Widths | None = None
 
     @property
     def description(self) -> str:
@@ -98,18 +103,33 @@ class Predictor:
         return self.task.confine(self._each(X), self.bounds)
 
     def answer(self, X: Floats, level: float, bounds: Bounds) -> Answer:
-        raw = self._each(X)[:, 0]
+        each, far = self._each(X), self.far_outside(X)
+        raw = each[:, 0]
         predicted, interval = self.task.confine(raw, bounds), None
+        distance, novelty = self.domain.locate(X) if self.domain else np.zeros((2, len(X)))
         notes = {
             "no prediction: a value is too large to compute with": _in_any(np.isnan(raw)),
-            FAR_OUTSIDE: self.far_outside(X),
+            FAR_OUTSIDE: far,
+            UNLIKE: (novelty > 1) & ~far,
         }
-        if self.calibration:
-            interval = np.clip(self.calibration.interval(predicted, level), *bounds)
+        if calibration := self.calibration:
             notes["prediction moved to the bound"] = (raw < bounds[0]) | (raw > bounds[1])
-            if shortfall := self.calibration.shortfall(level):
-                notes[shortfall] = np.ones(len(X), bool)
+            if shortfall := calibration.shortfall(level):
+                notes[shortfall], reach = np.ones(len(X), bool), np.full(len(X), np.nan)
+            elif self.widths and self.domain:
+                signs = self.signs(each, calibration.on_logs)
+                reach = self.widths.reach(X, *signs, distance, self.domain, calibration, level)
+            else:
+                reach = np.full(len(X), calibration.reach(level))
+            interval = np.clip(calibration.around(predicted, reach), *bounds)
         return Answer(predicted, interval, notes)
+
+    def signs(self, each: Floats, on_logs: bool) -> tuple[Floats, Floats]:
+        """From rows × `compared`: the prediction, and how much the members disagree with it."""
+        each = self.task.confine(each, self.bounds)
+        each = np.log(np.maximum(each, np.finfo(float).tiny)) if on_logs else each
+        weights = np.abs([self.ensemble.weights.get(name, 0.0) for name in self.compared])
+        return each[:, 0], np.sum(np.abs(each - each[:, :1]) * weights, axis=1)
 
     def require_interval(self, level: float) -> None:
         if not self.calibration:

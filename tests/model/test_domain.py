@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from ensemblr.model.domain import Domain, nearest_distance
+from ensemblr.model.records import flattened, rebuilt
 from tests.shared_data import shared_file
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -119,7 +120,8 @@ def test_distances_equal_scipys_and_survive_saving():
     points, others = rng.normal(size=(2, 30, 4))
     assert nearest_distance(points, others) == pytest.approx(cdist(points, others).min(axis=1))
     domain = domain_of(X)
-    one_by_one = [Domain.from_arrays(domain.to_arrays()).novelty(row[None])[0] for row in new]
+    saved = rebuilt(Domain, "domain", flattened(domain, "domain"))
+    one_by_one = [saved.novelty(row[None])[0] for row in new]
     assert one_by_one == pytest.approx(domain.novelty(new), rel=1e-9)
 
 

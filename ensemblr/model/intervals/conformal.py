@@ -9,14 +9,13 @@ import numpy as np
 from ensemblr.arrays import Floats
 from ensemblr.errors import InputError
 
-MOST_RESIDUALS = 4000  # more are thinned evenly, which moves no quantile that matters
-
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """Sorted absolute residuals, from so many independent `units` (samples, or groups).
 
-    With `on_logs` they are differences of logarithms, and intervals grow with the prediction.
+    Each is divided by its row's scale, except in a model of format 1. With `on_logs` they are
+    differences of logarithms.
     """
 
     residuals: Floats
@@ -24,11 +23,12 @@ class Calibration:
     on_logs: bool = False
 
     @classmethod
-    def of(cls, observed: Floats, predicted: Floats, units: int, on_logs: bool) -> "Calibration":
-        errors = np.log(observed / predicted) if on_logs else observed - predicted
-        residuals = np.sort(np.abs(errors))
-        kept = np.linspace(0, len(errors) - 1, min(len(errors), MOST_RESIDUALS))
-        return cls(residuals[np.ceil(kept).astype(int)], units, on_logs)
+    def of(cls, sizes: Floats, weights: Floats, units: int, on_logs: bool) -> "Calibration":
+        """The weights make every unit count alike, however many residuals it has."""
+        order = np.argsort(sizes)
+        shares = np.cumsum(weights[order]) / weights.sum()
+        wanted = np.linspace(0, 1, len(sizes) + 1)[1:] - 1e-9
+        return cls(sizes[order][np.searchsorted(shares, wanted)], units, on_logs)
 
     def shortfall(self, level: float) -> str | None:
         """Why there is no interval at this level, if there is none."""
@@ -46,14 +46,13 @@ class Calibration:
         if shortfall := self.shortfall(level):
             raise InputError(f"There is {shortfall}. Ask for a lower level.")
 
-    def interval(self, predictions: Floats, level: float) -> Floats:
-        """Lower and upper ends as two columns; NaN where `shortfall` has a reason."""
-        reach = np.nan
-        if not self.shortfall(level):
-            # The finite-sample correction counts a unit once, however many repeats there were.
-            share = min(1.0, level * (self.units + 1) / self.units)
-            reach = self.residuals[math.ceil(share * len(self.residuals) - 1e-9) - 1]
-        ends = np.array([-reach, reach])
-        centres = predictions[:, None]
+    def reach(self, level: float) -> float:
+        """The conformal quantile. Its correction for small samples counts a unit once."""
+        share = min(1.0, level * (self.units + 1) / self.units)
+        return float(self.residuals[max(0, math.ceil(share * len(self.residuals) - 1e-9) - 1)])
+
+    def around(self, predictions: Floats, reach: Floats) -> Floats:
+        """Lower and upper ends as two columns."""
+        ends, centres = np.column_stack([-reach, reach]), predictions[:, None]
         intervals: Floats = centres * np.exp(ends) if self.on_logs else centres + ends
         return intervals
