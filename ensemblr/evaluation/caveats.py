@@ -10,7 +10,7 @@ from ensemblr.arrays import Ints
 from ensemblr.data import Audit
 from ensemblr.data.auditing.findings import Suspect
 from ensemblr.display.document import number
-from ensemblr.display.phrases import quoted, shown
+from ensemblr.display.phrases import quoted
 from ensemblr.errors import InputError
 from ensemblr.evaluation.choices import CrossValidation, Stack
 from ensemblr.evaluation.ensembles import Ensemble
@@ -121,8 +121,8 @@ def _wording(suspect: Suspect, ordinary: str, checked: str) -> tuple[str, str]:
     """What the second score applies to, and the sentences."""
     names, several = quoted(suspect.columns, 12), len(suspect.columns) > 1
     if suspect.kind == "groups":
-        group = f"combination of {names}" if several else shown(suspect.columns[0])
-        known, new = f"more samples of a {group} that is already in the table", f"a new {group}"
+        known = f"further samples whose {names} {'are' if several else 'is'} already in the table"
+        new = f"a new combination of {names}" if several else f"a new {names}"
     elif suspect.kind == "time":
         known = f"samples within the period that {names} covers"
         new = "later dates" if suspect.hint else f"later values of {names}"
@@ -134,9 +134,9 @@ def _wording(suspect: Suspect, ordinary: str, checked: str) -> tuple[str, str]:
         return f"predictions without {names}", (
             f"{ordinary} holds only if {names} {real}. If {'each' if several else 'it'} is "
             f"{doubt}, expect about {checked}, which is what a quick model scores without {them}. "
-            f"To leave {them} out, add {suspect.option}"
+            f"In that case, add {suspect.option} to the command."
         )
     return new, (
         f"{ordinary} holds for {known}. For {new}, expect about {checked}. "
-        f"To tune and score for that, add {suspect.option}"
+        f"If that is what you will predict, add {suspect.option} to the command."
     )

@@ -108,10 +108,13 @@ def _simple_models(train: pd.DataFrame, truth: Floats, test: pd.DataFrame, seed:
     """Predictions of a line, of trees, of their mean, and of trees that correct the line."""
     from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and seldom needed
     from sklearn.linear_model import RidgeCV
-    from sklearn.preprocessing import StandardScaler
 
-    scaler = StandardScaler().fit(train.to_numpy())
-    X, new = (np.nan_to_num(scaler.transform(x.to_numpy())).clip(-9, 9) for x in (train, test))
+    size = train.abs().max()  # squares of huge numbers overflow
+    centre, spread = (train / size).mean(), (train / size).std()
+    spread = spread.where(spread > 1e-9)
+    X, new = (
+        ((x / size - centre) / spread).fillna(0).to_numpy().clip(-9, 9) for x in (train, test)
+    )
     y = truth.reshape(len(truth), -1)
     ridge = RidgeCV(np.logspace(-2, 3, 6)).fit(X, y)
     fitted, line = (ridge.predict(x).reshape(len(x), -1) for x in (X, new))

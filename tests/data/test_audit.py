@@ -53,7 +53,7 @@ def test_the_option_for_outputs_can_be_pasted():
     for seed, name in enumerate(["gas, dry", "it's (%)", "tar"]):
         frame[name] = measurements(seed=seed + 1)["a"]
     words = shlex.split(
-        messages(audited(frame, drop="x"), "outputs").split(" add ")[1].removesuffix(".")
+        messages(audited(frame, drop="x"), "outputs").split(" add ")[1]
     )
     assert select(frame, drop=words[1]).schema.names == ("a", "b")
     assert not messages(audited(frame, features="a,tar"), "outputs")

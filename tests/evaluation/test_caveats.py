@@ -61,6 +61,19 @@ def test_a_label_with_many_levels_gets_both_scores(shuffled):
     assert r2(result) > 0.9 > 0.5 > max(caveat["scores"]["r2"], r2(grouped))
 
 
+def test_a_label_that_is_the_only_feature_is_learnt():
+    frame = catalysts().drop(columns="T")
+    assert r2(result := evaluate(frame)) > 0.7
+    assert "--features" in caveats(result)["groups"]["option"]
+    assert r2(evaluate(frame, group="触媒", features="触媒")) < 0.1
+
+
+def test_awkward_columns_do_not_stop_the_check():
+    frame = catalysts().assign(T=lambda frame: frame["T"] * 1e200)
+    frame.insert(0, "once", [1.5] + [np.nan] * 59)
+    assert "groups" in caveats(evaluate(frame))
+
+
 def test_shared_measurements_get_both_scores():
     properties = np.random.default_rng(1).uniform(1, 50, (12, 3)).round(2).repeat(5, axis=0)
     frame = catalysts().drop(columns="触媒")

@@ -20,12 +20,11 @@ from ensemblr.display.phrases import counted
 from ensemblr.errors import InputError
 
 _EVERYTHING = Selection()
-_IF_SO = {
-    "groups": "The score may not hold for a new group. To test on new groups, add",
-    "time": "The score may not hold for later dates. To test on later dates, add",
-    "outputs": "If so, the score will be too good: add",
-    "row number": "If so, the score may be too good: add",
+_ADVICE = {
+    "groups": "The score may not hold for a new group: add {} to test on new groups.",
+    "time": "The score may not hold for later dates: add {} to test on later dates.",
 }
+_DROP = "If so, add {} for an honest score."
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,11 @@ def audit(
         *values.unreadable_cells(scope),
         *leaks.copies_of_target(scope, coded),
         *leaks.computed_from_target(scope),
-        *(Finding(s.kind, f"{s.hint} {_IF_SO[s.kind]} {s.option}.") for s in suspects if s.hint),
+        *(
+            Finding(each.kind, f"{each.hint} {_ADVICE.get(each.kind, _DROP).format(each.option)}")
+            for each in suspects
+            if each.hint
+        ),
         *labels.label_slips(scope, (each.columns[0] for each in groupings)),
         *values.coded_as_missing(scope, codes),
         *values.scale_findings(scope, scales),

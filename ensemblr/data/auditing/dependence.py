@@ -64,6 +64,8 @@ def _by_label(scope: Scope, name: str) -> Suspect | None:
         typed += " " + table.names.as_option("fill-down", [*scope.roles.fill_down, name])
     else:
         typed += _without_blanks(scope, name)
+    if scope.features == [name]:  # --group alone would leave no feature
+        typed += " " + option("features", name)
     # A feature in whole numbers may be a code, or a count that the table was sorted by. Most of
     # a count's rows have one of a few values.
     doubtful = numbers and name in scope.features

@@ -27,7 +27,8 @@ def doubtful_inputs(scope: Scope, replicates: str) -> Iterator[Suspect]:
     numbering = [
         name
         for name in scope.numeric
-        if counts_up(scope.values(name)) or is_serial(scope.ordered[name])
+        if name != scope.roles.time
+        and (counts_up(scope.values(name)) or is_serial(scope.ordered[name]))
     ]
     for kind, names, doubt in (
         ("outputs", _other_outputs(scope), "may be measured with the target, or computed from it"),

@@ -42,7 +42,7 @@ def replicate_groups(
         return None
     X = np.asarray(X, dtype=np.float64)
     labels = row_labels(X)
-    if mode == "auto" and _new_samples_would_repeat(X, np.bincount(labels)):
+    if mode == "auto" and _new_samples_would_repeat(X, np.bincount(labels), categorical):
         return None
     different = X[np.unique(labels, return_index=True)[1]]
     if 8 <= len(different) <= _MOST_ROWS:
@@ -112,13 +112,17 @@ def _beyond_chance(chances: Floats, sizes: Ints, count: int) -> float:
     return float(least[(np.arange(len(least)) >= 2 * expected) & (luck < 1e-4)].max(initial=-1))
 
 
-def _new_samples_would_repeat(X: Floats, sizes: Ints) -> bool:
+def _new_samples_would_repeat(X: Floats, sizes: Ints, categorical: tuple[bool, ...]) -> bool:
     """Whether the features take so few values that identical rows are no sign of replication."""
     if len(sizes) < 3:
         return True
     columns = [values for values in map(pd.unique, X.T) if len(values) > 1]
     combinations = math.prod(len(values) for values in columns)
-    if combinations <= 4:
+    # With one label as the only feature, rows of that label are all there is to learn from.
+    only_a_label = len(columns) == 1 and any(
+        np.ptp(X[:, at]) != 0 for at in np.flatnonzero(categorical)
+    )
+    if combinations <= 4 or only_a_label:
         return True
     if 2 * combinations > len(X) or any(map(_is_measured, columns)):
         return False
