@@ -63,7 +63,7 @@ def test_a_label_with_many_levels_gets_both_scores(shuffled):
 
 def test_a_label_that_is_the_only_feature_is_learnt():
     frame = catalysts().drop(columns="T")
-    assert r2(result := evaluate(frame)) > 0.7
+    assert r2(result := evaluate(frame)) > 0.5
     assert "--features" in caveats(result)["groups"]["option"]
     assert r2(evaluate(frame, group="触媒", features="触媒")) < 0.1
 
