@@ -33,7 +33,7 @@ class Importance:
     features: list[str]
     rise: list[list[float]]
     sd: list[list[float]]  # between shuffles
-    error: list[float]  # before any shuffle
+    rmse: list[float]  # before any shuffle
     rows: int
     folds: int
     shuffles: int
@@ -61,8 +61,7 @@ class Effects:
 
         importance = saved.get("importance")
         return cls(
-            # Format 1 knew only numbers, and called the error "rmse".
-            importance and read(Importance, {"error": importance.get("rmse")} | importance),
+            importance and read(Importance, importance),
             [read(Curve, curve) for curve in saved.get("curves", ())],
         )
 
@@ -73,7 +72,7 @@ class Effects:
         named = {each.feature for each in self.curves}
         if found := self.importance:
             shape = (len(found.features), models)
-            tables += [(found.rise, shape), (found.sd, shape), (found.error, (models,))]
+            tables += [(found.rise, shape), (found.sd, shape), (found.rmse, (models,))]
             named.update(found.features)
         return named <= set(features) and all(
             np.array(table, float).shape == shape for table, shape in tables

@@ -57,7 +57,8 @@ def held_out_importance(
 def _measure(predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner) -> Effects:
     samples, seed = run.samples, run.protocol.seed
     importance = held_out_importance(predictor, run, by_fold, runner)
-    leading = importance.features[:MOST_CURVES]
+    # Curves of classes are drawn from rows when they are asked for.
+    leading = [] if samples.classes else importance.features[:MOST_CURVES]
     curves = dependence(predictor.predict_each, predictor.schema, samples.X, leading, seed)
     return Effects(importance, curves)
 

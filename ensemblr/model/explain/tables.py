@@ -16,7 +16,7 @@ def importance_table(found: Findings) -> pd.DataFrame:
                 model,
                 importance.rise[at][own],
                 importance.sd[at][own],
-                importance.error[own],
+                importance.rmse[own],
             )
             for at, feature in enumerate(importance.features)
             for own, model in enumerate(found.model.compared)
