@@ -52,11 +52,11 @@ def test_the_built_in_learners_have_one_fingerprint_in_every_process():
     program = (
         "from ensemblr.engine.fingerprint import fingerprint\n"
         "from ensemblr.plugin.registry import Registry\n"
-        "print(fingerprint([dict(Registry().learners), dict(Registry().searches)]))"
+        "print(fingerprint([dict(Registry().learners()), dict(Registry().searches)]))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "1"}
     there = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
-    assert there.strip() == fingerprint([dict(Registry().learners), dict(Registry().searches)])
+    assert there.strip() == fingerprint([dict(Registry().learners()), dict(Registry().searches)])
 
 
 def test_equal_values_are_equal_however_they_were_made_and_doubt_is_never_equal():

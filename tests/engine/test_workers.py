@@ -24,10 +24,10 @@ def test_every_fit_sees_one_thread_even_for_a_class_that_cannot_be_imported(jobs
             return self
 
         def predict(self, X):
-            return np.full(len(X), self.most_)
+            return np.full(len(X), 10 + self.most_)  # within the range of y
 
     found = evaluate([ensemblr.Learner("threads", Threads())], jobs=jobs).predictions
-    assert set(found.query("model == 'threads'")["predicted"]) == {1}
+    assert set(found.query("model == 'threads'")["predicted"]) == {11}
 
 
 @pytest.mark.parametrize("backend", ["threading", "loky"])

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.install
 CHECKOUT = Path(__file__).resolve().parents[2]
 SMALL = ["--folds", "3", "--repeats", "1"]
 SAMPLE = ["VS/TS=88", "CEL=34", "HEM=22", "LIG=13"]
+LEARNERS = {"rf", "svr", "ann", "hyfis", "xgb", "knn", "sma-gbrt", "gbrt", "gp", "linear"}
 
 
 def run(*command, cwd=None, **environment):
@@ -21,6 +22,11 @@ def run(*command, cwd=None, **environment):
     finished = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stdout[-3000:] + finished.stderr[-3000:]
     return finished.stdout
+
+
+def assert_every_learner_ran(result):
+    assert {model["name"] for model in result["models"]} >= LEARNERS
+    assert result["failed"] == []
 
 
 class Environment:
@@ -93,14 +99,17 @@ def test_the_main_job(name, request):
     environment = request.getfixturevalue(name)
     options = ["--jobs", "2", "--format", "json", "--out", "report"]
     result = json.loads(environment.ensemblr("evaluate", "dataset-ab", *SMALL, *options))
-    assert (len(result["models"]), result["failed"]) == (20, [])
+    assert_every_learner_ran(result)
     assert (environment.folder / "report" / "report.html").exists()
 
 
 def test_every_learner_saved_under_the_lowest_libraries_opens_under_the_newest(lowest, newest):
     model = lowest.folder / "all.ensemblr"
     options = ["--stacker", "mean", "--out", model, "--format", "json"]
-    assert len(json.loads(lowest.ensemblr("fit", "dataset-ab", *SMALL, *options))["weights"]) == 10
+    saved = json.loads(lowest.ensemblr("fit", "dataset-ab", *SMALL, *options))
+    assert saved["weights"].keys() >= LEARNERS
+    lowest.ensemblr("predict", model, *SAMPLE, "--out", "new.xlsx")
+    assert "prediction" in newest.ensemblr("predict", model, lowest.folder / "new.xlsx")
     assert newest.prediction(model) == pytest.approx(lowest.prediction(model), rel=1e-9)
     assert "SHAP" in lowest.ensemblr("explain", model, "--data", "dataset-ab", "--shap-rows", "3")
 
@@ -125,5 +134,4 @@ def test_a_read_only_install_with_no_home_to_write_in(newest):
     nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
     output = newest.ensemblr("evaluate", "dataset-a", *SMALL, "--format", "json", **nowhere)
     result = json.loads(output)
-    assert {"rf", "ann", "hyfis", "knn"} <= {model["name"] for model in result["models"]}
-    assert (len(result["models"]), result["failed"]) == (20, [])
+    assert_every_learner_ran(result)
