@@ -204,7 +204,7 @@ def _plain_trees(model: Any) -> State:
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
     common = {"subsample": 0.7, "colsample_bytree": 0.8} | narrowing(rows, features)
     if rows <= 300:  # a round costs the library much the same on any small table
-        return [common | {"learning_rate": 0.15, "max_depth": 3, "n_estimators": [20, 45, 100]}]
+        return [common | {"learning_rate": 0.2, "max_depth": 3, "n_estimators": [15, 35, 70]}]
     depth = 4 if rows <= 2000 else [4, 7]
     return [common | {"learning_rate": 0.1, "max_depth": depth, "n_estimators": [30, 80, 200]}]
 

@@ -141,8 +141,10 @@ SMA_GBRT = Learner(
 
 
 def _smooth(rows: int, features: int) -> dict[str, Any]:
-    lengths = [50, 100, 250, 600]
-    return {"max_depth": [2, 6], "n_estimators": lengths} | narrowing(rows, features)
+    common = {"max_depth": [2, 6]} | narrowing(rows, features)
+    if rows <= 300:
+        return common | {"n_estimators": [25, 60, 150, 300], "learning_rate": 0.1}
+    return common | {"n_estimators": [50, 100, 250, 600]}
 
 
 _SMOOTH: dict[str, Any] = {"splitrule": "extratrees", "learning_rate": 0.05, "subsample": 0.7}

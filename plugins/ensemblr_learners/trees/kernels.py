@@ -36,7 +36,7 @@ class Workspace(NamedTuple):
     draws: NDArray[np.uint64]  # the random bits that drew a node's features
     nodes: Nodes
     sizes: Floats  # per node, its rows counting copies
-    pending: NDArray[np.uint64]  # per node: start, end, depth, random state
+    pending: NDArray[np.uint64]  # per node to split: start, end, depth, random state, node
     gains: Floats  # per feature, the fall in squared error at its splits so far
     ranks: Rows  # the inverse of `order` if nodes are sorted as needed, else empty
     marks: NDArray[np.uint64]
@@ -74,7 +74,7 @@ def workspace(X: Floats, mtry: int, random_splits: bool = False) -> Workspace:
         draws=np.empty(features, np.uint64),
         nodes=np.empty(2 * rows, NODE),
         sizes=np.empty(2 * rows),
-        pending=np.empty((2 * rows, 4), np.uint64),
+        pending=np.empty((2 * rows, 5), np.uint64),
         gains=np.zeros(features),
         ranks=ranks,
         marks=np.zeros((2, rows // 64 + 1), np.uint64),
@@ -164,23 +164,21 @@ def _grow(
             lists[0, kept, end] = row
             end += index(weight[row] > 0)
     nodes[0].value, sizes[0] = target_sum / size, size
-    pending[0, 0], pending[0, 1], pending[0, 2], pending[0, 3] = 0, end, 0, seed
+    nodes[0].threshold, nodes[0].feature, nodes[0].left = np.inf, 0, 0
+    pending[0, 0], pending[0, 1], pending[0, 2], pending[0, 3], pending[0, 4] = 0, end, 0, seed, 0
 
-    node, n_nodes = index(0), ONE
-    while node < n_nodes:
-        here, node = node, node + ONE
-        nodes[here].threshold, nodes[here].feature, nodes[here].left = np.inf, 0, here
-        start, end, depth = pending[here, 0], pending[here, 1], pending[here, 2]
+    done, queued, n_nodes = index(0), index(size > max_leaf), ONE
+    while done < queued:
+        start, end, depth = pending[done, 0], pending[done, 1], pending[done, 2]
+        state, here, done = pending[done, 3], pending[done, 4], done + ONE
         size, mean, side = sizes[here], nodes[here].value, depth & ONE
-        if (size <= max_leaf) | (depth >= index(max_depth)) | (end - start < index(2)):
-            continue
         first, other = y[lists[side, 0, start]], start + ONE
         while other < end and y[lists[side, 0, other]] == first:
             other += ONE
         if other == end:
             continue
 
-        state, drawn = pending[here, 3], index(mtry)
+        drawn = index(mtry)
         for draw in range(drawn):
             state, bits = _draw(state)
             swap = draw + _below(bits, n_features - draw)
@@ -291,17 +289,22 @@ def _grow(
                     to_right += ONE - step
 
         gains[best_feature] += best_gain * size
-        left, right = n_nodes, n_nodes + ONE
-        n_nodes += index(2)
         nodes[here].threshold, nodes[here].feature = best_threshold, best_feature
-        nodes[here].left = left
-        sizes[left], sizes[right] = left_size, size - left_size
-        nodes[left].value, nodes[right].value = left_sum / left_size, right_sum / sizes[right]
-        pending[left, 0], pending[left, 1] = start, middle
-        pending[right, 0], pending[right, 1] = middle, end
-        pending[left, 2] = pending[right, 2] = depth + ONE
-        state, pending[left, 3] = _draw(state)
-        state, pending[right, 3] = _draw(state)
+        nodes[here].left = n_nodes
+        for low_end, high_end, own_size, own_sum in (
+            (start, middle, left_size, left_sum),
+            (middle, end, size - left_size, right_sum),
+        ):
+            child = nodes[n_nodes]
+            child.threshold, child.feature, child.left = np.inf, 0, n_nodes
+            child.value, sizes[n_nodes] = own_sum / own_size, own_size
+            # Always written, but queued only if it may split: a branch would be mispredicted.
+            pending[queued, 0], pending[queued, 1] = low_end, high_end
+            pending[queued, 2], pending[queued, 4] = depth + ONE, n_nodes
+            state, pending[queued, 3] = _draw(state)
+            may_split = (own_size > max_leaf) & (high_end - low_end > ONE)
+            queued += index(may_split & (depth + ONE < index(max_depth)))
+            n_nodes += ONE
     return np.int64(n_nodes)  # type: ignore[return-value]
 
 
