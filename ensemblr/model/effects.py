@@ -65,10 +65,9 @@ class Effects:
             [read(Curve, curve) for curve in saved.get("curves", ())],
         )
 
-    def is_sound(self, features: Collection[str], models: int, task: Task) -> bool:
+    def is_sound(self, features: Collection[str], models: int) -> bool:
         """Whether stored effects can be those of a predictor with these features and models."""
-        of_one = task.truth(np.zeros(1)).shape[1:]
-        tables = [(each.means, (len(each.points), models, *of_one)) for each in self.curves]
+        tables = [(each.means, (len(each.points), models)) for each in self.curves]
         named = {each.feature for each in self.curves}
         if found := self.importance:
             shape = (len(found.features), models)
