@@ -7,8 +7,9 @@ from ensemblr.api.reporting import run_and_report
 from ensemblr.errors import InputError
 from ensemblr.evaluation.selection import select_one
 from ensemblr.options.declaring import command
-from ensemblr.options.studies import SamplesOptions, SizesOptions, TunersOptions
+from ensemblr.options.studies import FeaturesOptions, SamplesOptions, SizesOptions, TunersOptions
 from ensemblr.plugin.registry import Registry
+from ensemblr.studies.features import FeaturesStudy, run_features
 from ensemblr.studies.samples import SamplesStudy, run_samples
 from ensemblr.studies.sizes import SizesStudy, run_sizes
 from ensemblr.studies.tuners import TunersStudy, run_tuners
@@ -52,3 +53,15 @@ def study_tuners(options: TunersOptions) -> TunersStudy:
     selected = select_one(options.data, options, registry, "study tuners")
     work = partial(run_tuners, selected, options, registry)
     return run_and_report(TunersStudy.kind, [selected], options, work)
+
+
+@command(FeaturesOptions)
+def study_features(options: FeaturesOptions) -> FeaturesStudy:
+    """Which features can be dropped: the CV error without each, and a path from all down to one.
+
+    The result has `selected`, `option`, `table`, `path`, `chosen`, `predictions` and `verdict`.
+    """
+    registry = Registry(options.plugin)
+    selected = select_one(options.data, options, registry, "study features")
+    work = partial(run_features, selected, options, registry)
+    return run_and_report(FeaturesStudy.kind, [selected], options, work)

@@ -1,4 +1,4 @@
-"""The commands study sizes, study samples and study tuners."""
+"""The commands under `study`."""
 
 from typing import Annotated, Any
 
@@ -6,17 +6,27 @@ import typer
 
 import ensemblr
 from ensemblr.cli.options import Data, Format, show_result, takes
-from ensemblr.options.studies import SamplesOptions, SizesOptions, TunersOptions
+from ensemblr.options.studies import FeaturesOptions, SamplesOptions, SizesOptions, TunersOptions
 
 app = typer.Typer(
     no_args_is_help=True,
-    help="Ask how large an ensemble, how many samples, or which search.\n\n"
+    help="Ask which features, how many samples, how large an ensemble, or which search.\n\n"
     "Example: ensemblr study samples dataset-ab",
 )
 
 Datasets = Annotated[
     list[str], typer.Argument(metavar="DATA...", help="Files or datasets' names, one or several.")
 ]
+
+
+@app.command()
+@takes(FeaturesOptions)
+def features(data: Data, format: Format = "table", **keywords: Any) -> None:
+    """Which measurements can be dropped, and the smallest set that scores as well.
+
+    Example: ensemblr study features samples.xlsx --target HHV
+    """
+    show_result(lambda: ensemblr.study_features(data, **keywords), format)
 
 
 @app.command()

@@ -46,7 +46,7 @@ class Engine:
         ]
         return {
             name: merger.separate(name, [table for batch in batches for table in batch])
-            for name, batches in self._run(tasks, label, resumable=True).items()
+            for name, batches in self.run(tasks, label, resumable=True).items()
         }
 
     def predict_within(
@@ -58,7 +58,7 @@ class Engine:
         """For each split and the splits of its training rows, an array for each of them, from one
         call to the learner's `inner_cv`. None if the learner failed."""
         tasks = [partial(self.bench.predict_within, name, candidates, *each) for each in sets]
-        return self._run(tasks, f"Cross-validating {name}", resumable=True).get(name)
+        return self.run(tasks, f"Cross-validating {name}", resumable=True).get(name)
 
     def search(
         self,
@@ -73,19 +73,20 @@ class Engine:
             partial(self.bench.search, name, search, space, budget, splits)
             for splits in splits_per_search
         ]
-        return self._run(tasks, f"Searching {name}", resumable=True).get(name)
+        return self.run(tasks, f"Searching {name}", resumable=True).get(name)
 
     def fit(
         self, candidates: Mapping[str, Candidate], split: Split
     ) -> dict[str, tuple[FittedLearner, Floats]]:
         """Each learner fitted and kept, with its predictions for the split's test rows."""
         tasks = [partial(self.bench.fit, *choice, split) for choice in candidates.items()]
-        fits = self._run(tasks, "Final fits", resumable=False)
+        fits = self.run(tasks, "Final fits", resumable=False)
         return {name: fit for name, (fit,) in fits.items()}
 
-    def _run(
+    def run(
         self, tasks: Sequence[partial[Outcomes]], label: str, resumable: bool
     ) -> dict[str, list[Any]]:
+        """Each task's value by name. With `resumable`, tasks must be pure and their values plain."""
         keys = None
         if resumable and self.runner.saves_work:
             keys = [joblib.hash([self._identity, fingerprint(task.args)]) for task in tasks]

@@ -71,7 +71,7 @@ class Workbench:
                 tables.update(zip(positions, found, strict=True))
             return [tables[position] for position in range(len(splits))]
 
-        return {name: _attempt(partial(run, self.learners[name])) for name in wanted[0]}
+        return {name: attempt(partial(run, self.learners[name])) for name in wanted[0]}
 
     def predict_within(
         self, name: str, candidates: Sequence[Candidate], split: Split, inner: Sequence[Split]
@@ -91,7 +91,7 @@ class Workbench:
             pairs = zip(tables, sizes, strict=True)
             return [prepared.decoded(table, len(candidates), size) for table, size in pairs]
 
-        return {name: _attempt(run)}
+        return {name: attempt(run)}
 
     def search(
         self, name: str, search: Search, space: Space, budget: int | None, splits: Sequence[Split]
@@ -109,7 +109,7 @@ class Workbench:
             rng = np.random.default_rng(seed_for(self.seed, f"{name} search", rows))
             return run_search(search.propose(space, budget, rng), cost)
 
-        return {name: _attempt(run)}
+        return {name: attempt(run)}
 
     def fit(self, name: str, candidate: Candidate, split: Split) -> Outcomes:
         """The fitted learner, and its predictions for the split's test rows."""
@@ -126,7 +126,7 @@ class Workbench:
             require_finite(predictions)
             return fitted, predictions
 
-        return {name: _attempt(run)}
+        return {name: attempt(run)}
 
     def preparer(self, splits: Sequence[Split]) -> Callable[[Learner], list[Prepared]]:
         """Preprocesses each training set once for all the learners that scale alike."""
@@ -169,7 +169,7 @@ def _tables(
     return tables
 
 
-def _attempt(work: Callable[[], Any]) -> tuple[Any, str | None, str | None]:
+def attempt(work: Callable[[], Any]) -> tuple[Any, str | None, str | None]:
     """One learner's failure must not stop the others, nor its warnings flood the terminal."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

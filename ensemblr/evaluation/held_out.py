@@ -1,14 +1,21 @@
 """Models' predictions for the same held-out rows: scored, compared and exported here alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.evaluation.resampling.plans import Plan
-from ensemblr.evaluation.statistics import LEVEL, independent_units, mean_loss_interval, paired_test
+from ensemblr.evaluation.statistics import (
+    LEVEL,
+    holm,
+    independent_units,
+    mean_loss_interval,
+    paired_test,
+)
 from ensemblr.task.task import Task, mean_by
 
 
@@ -67,11 +74,39 @@ class HeldOut:
         main = {f"cv_{metric}": scores[metric] for metric in self.task.metrics}
         return main | {f"cv_{error}_low": low, f"cv_{error}_high": high}
 
+    def difference_interval(self, model: str, against: str) -> tuple[float, float]:
+        """The 95% interval of the model's error less the other's, paired by sample or group."""
+        units, base = independent_units(self.plan), self.losses(against)
+        differences, counts = self.losses(model) - base, np.bincount(units)
+        shares = (np.bincount(units, differences) - counts * differences.mean()) / len(units)
+        count = max(np.count_nonzero(counts), 2)
+        reach = stdtrit(count - 1, 1 - LEVEL / 2) * np.sqrt(shares @ shares * count / (count - 1))
+        ends = self.task.error_of(
+            (self.losses(model).mean() + np.array([-reach, 0, reach])).clip(0)
+        )
+        low, high = ends[[0, 2]] - ends[1] + self.error(model) - self.error(against)
+        return float(low), float(high)
+
     def compare(self, model: str, against: str, question: str = "", looks: int = 1) -> Comparison:
-        """A finding needs the test and the pooled error to agree. `looks` is how many pairs this
-        one was picked from, after seeing their scores; its p-value is multiplied by that."""
+        """`looks` is how many pairs this one was picked from, after seeing their scores. Its
+        p-value is multiplied by that."""
         gap, p = paired_test(self.losses(model), self.losses(against), self.plan)
-        difference, p = self.error(model) - self.error(against), min(1.0, p * looks)
+        return self._comparison(model, against, gap, min(1.0, p * looks), question)
+
+    def compare_all(self, pairs: Sequence[tuple[str, str]], question: str) -> list[Comparison]:
+        """With Holm's adjustment, so that the chance of any false finding stays at the level."""
+        tests = [paired_test(self.losses(a), self.losses(b), self.plan) for a, b in pairs]
+        adjusted = holm(np.array([p for _, p in tests])).tolist()
+        return [
+            self._comparison(*pair, gap, p, question)
+            for pair, (gap, _), p in zip(pairs, tests, adjusted, strict=True)
+        ]
+
+    def _comparison(
+        self, model: str, against: str, gap: float, p: float, question: str
+    ) -> Comparison:
+        """A finding needs the test and the pooled error to agree."""
+        difference = self.error(model) - self.error(against)
         clear = p < LEVEL and gap * difference > 0
         finding = "cannot tell" if not clear else "better" if difference < 0 else "worse"
         return Comparison(model, against, difference, p, finding, question)

@@ -1,6 +1,6 @@
 """The options of the studies: those of `evaluate` that mean something to each, and their own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ensemblr.options.declaring import option
@@ -29,4 +29,13 @@ class TunersOptions(Options, OnData[Data]):
     refused = (*_FOR_EVALUATE, "formula", "protocol", "search", "stacker")
     tuners: Names = option(
         None, "NAMES", "Search strategies to compare. Default: adaptive ones, and random.", SEVERAL
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FeaturesOptions(Options, OnData[Data]):
+    title = "This study"
+    refused = (*_FOR_EVALUATE, "formula", "protocol")
+    sets: Names | Mapping[str, Names] = option(
+        None, "NAME=COLUMNS", "Also leave these out together, such as ultimate=C,H,N,S,O.", SEVERAL
     )

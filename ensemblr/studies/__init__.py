@@ -1,1 +1,1 @@
-"""Three questions past the comparison: ensemble size, number of samples, and search strategy."""
+"""Questions past the comparison: which features, how many samples and members, which search."""

@@ -9,7 +9,7 @@ import pandas as pd
 from ensemblr.display.document import Column, Grid, Heading, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError
-from ensemblr.evaluation.describing import sections, wording
+from ensemblr.evaluation.describing import sections
 from ensemblr.evaluation.describing.analysis import Sections
 from ensemblr.evaluation.describing.verdict import Verdict, p_text
 from ensemblr.evaluation.evaluate import Evaluation, evaluate_run, open_run
@@ -52,9 +52,8 @@ def run_samples(
     }
     evaluation = evaluate_run(selected, run, settled)
     # Only now is it known who ran at every size, and one ensemble can be followed through them.
-    stacks = {rows: run.stack(cv) for rows, cv in cvs.items()} | {
-        _mean_rows(run.plan): evaluation.stack
-    }
+    stacks = {rows: run.stack(cv) for rows, cv in cvs.items()}
+    stacks[_mean_rows(run.plan)] = evaluation.stack
     models = dict.fromkeys([evaluation.default, *run.survivors])
     by_rows = {
         rows: HeldOut(run.plan, {name: stack.held_out.predicted[name] for name in models})
@@ -99,6 +98,7 @@ class SamplesStudy(study.Study):
     """`table` has a row for each model and number of training rows."""
 
     kind, question = "samples", "How many samples are enough?"
+    table_names = ("samples", "comparisons")
 
     def __init__(
         self, evaluation: Evaluation, options: Options, by_rows: dict[int, HeldOut]
@@ -125,19 +125,22 @@ class SamplesStudy(study.Study):
         return {}
 
     def findings(self) -> Sections:
-        wide = self.table.pivot(index="model", columns="training_rows", values="cv_rmse")
+        wide = self.table.pivot(
+            index="model", columns="training_rows", values=f"cv_{self.task.error}"
+        )
         wide = wide.sort_values(wide.columns[-1])
         by_rows = [Column.of_numbers(f"{rows:,}", wide[rows], "rows") for rows in wide]
         own = self.table[self.table["model"] == self.default]
         curve = [
             Column.of_numbers("training rows", own["training_rows"], style=".0f"),
-            *sections.metric_columns(self.evaluations[0].task, own, "cv"),
-            Column.of_numbers("from", own["cv_rmse_low"], "RMSE 95%"),
-            Column.of_numbers("to", own["cv_rmse_high"], "RMSE 95%"),
+            *sections.metric_columns(self.task, own, "cv"),
+            *sections.interval_columns(self.task, own),
         ]
         return {
             "main": [
-                Heading("CV RMSE by the mean number of training rows (* the default model)"),
+                Heading(
+                    f"CV {self.task.error_title} by number of training rows (* the default model)"
+                ),
                 sections.model_grid(wide, self.default, by_rows),
             ],
             "curve": [
@@ -146,56 +149,50 @@ class SamplesStudy(study.Study):
             ],
         }
 
-    def method(self) -> str:
+    def procedure(self) -> str:
         evaluation = self.evaluations[0]
         kept = "its latest rows" if evaluation.protocol.design == "time" else "a random subset"
         if evaluation.samples.group_columns and evaluation.protocol.design != "time":
             kept += " of whole groups"
         return (
-            f"{wording.protocol_text(evaluation)} Each training set was cut to {kept}, giving "
-            f"{', '.join(map(str, self._by_rows))} rows on average. Tuning, ranking and "
-            f"{evaluation.protocol.stacker} weights were redone within those rows, and every size was "
-            "scored on the same held-out rows."
+            f"Each training set was cut to {kept}, giving {', '.join(map(str, self._by_rows))} "
+            "rows on average. Tuning, ranking and weighting were redone within those rows, and "
+            "every size was scored on the same held-out rows. Sizes were compared with the full "
+            "one from the smallest up, until one showed no difference."
         )
 
     def _judge(self, evaluation: Evaluation) -> Verdict:
-        table, default = self.table, self.default
-        curve = {f"{rows:,} rows": each.predicted[default] for rows, each in self._by_rows.items()}
-        rmse = pd.Series(table[table["model"] == default]["cv_rmse"].to_numpy(), list(curve))
-        *smaller, full = curve
-        errors, found = HeldOut(evaluation.cv.plan, curve), []
+        default, title = self.default, self.task.error_title
+        by_size = {f"{rows:,} rows": own.predicted[default] for rows, own in self._by_rows.items()}
+        curve, found = HeldOut(evaluation.cv.plan, by_size), []
+        *smaller, full = by_size
         # Tests in a fixed order, stopping at the first that finds nothing, need no adjustment.
         for size in smaller:
-            found.append(errors.compare(size, full, "fewer rows"))
+            found.append(curve.compare(size, full, "fewer rows"))
             if found[-1].finding != "worse":
                 break
         # The test misses small gains, so the last step's own figures stand beside it.
         points = dict.fromkeys([smaller[0], smaller[-1], full])
-        errors_at = ", ".join(f"{number(rmse[size])} with {size}" for size in points)
-        sentences = [f"The CV RMSE of {default} is {errors_at}.", _on_the_curve(found, rmse, full)]
-        most = max(self._by_rows)
-        last = table[table["training_rows"] == most].set_index("model")
-        if pairs := [(default, n) for n in last.index[last["kind"] == "baseline"] if n != default]:
-            against = [self._by_rows[most].compare(*pair, "baseline") for pair in pairs]
-            found += against
-            sentences += [
-                f"Even with {full} it is not shown to beat {each.against}, so a flat curve may "
-                "mean far too few samples, or features that say little."
-                for each in against
-                if each.finding != "better"
-            ]
+        errors = ", ".join(f"{number(curve.error(size))} with {size}" for size in points)
+        sentences = [_on_the_curve(found, full), f"The CV {title} of {default} is {errors}."]
+        baselines = [n for n in evaluation.fitted if evaluation.run.is_baseline(n) and n != default]
+        found += [evaluation.held_out.compare(default, name, "baseline") for name in baselines]
+        if not Verdict("", found).shows_skill:
+            sentences.append(
+                f"Even with {full} it does not clearly beat the baseline, so a flat curve may mean "
+                "far too few samples, or features that say little."
+            )
         return Verdict(" ".join(sentences), found)
 
 
-def _on_the_curve(found: list[Comparison], rmse: pd.Series, full: str) -> str:
+def _on_the_curve(found: list[Comparison], full: str) -> str:
     worse = [each for each in found if each.finding == "worse"]
     if not worse:
-        return f"This data does not show that {full} do better ({p_text(found[0].p)})."
-    gap = f"With {worse[-1].model} it is worse than with {full} ({p_text(worse[-1].p)})"
+        return f"{found[0].model} score about as well as all {full}."
+    gap = f"{worse[-1].model} score worse than {full} ({p_text(worse[-1].p)})"
     if len(worse) == len(found):
-        return f"{gap}: the error is still falling, so more samples would probably help."
-    enough = found[-1].model
+        return f"The error is still falling, so more samples would probably help: {gap}."
     return (
-        f"{gap}. The fewest that cannot be told from {full} are {enough} (CV RMSE "
-        f"{number(rmse[enough])}), which does not show that more samples would not help."
+        f"{found[-1].model} score about as well as all {full}, but {gap}. More samples may still "
+        "bring a gain too small to see here."
     )

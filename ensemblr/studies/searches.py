@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Floats, Ints
 from ensemblr.engine.split import Split
+from ensemblr.evaluation.cross_validation import search_splits
 from ensemblr.evaluation.run import Run
 from ensemblr.plugin.search import Search, Trial, best_trial
 from ensemblr.plugin.space import Candidate
+from ensemblr.seeds import seed_for
 
 MOST_CHECKPOINTS = 100
+MOST_SEARCH_CELLS, FEWEST_SEARCH_ROWS = 20_000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +23,25 @@ class Searched:
     winners: list[Candidate]  # one for each outer fold
     final: Candidate  # from the search on all rows
     tried: float  # the mean number of candidates in a search
-    predicted: Floats  # by the winners, on the plan's cells
+    predicted: Floats  # by the winners, for the plan's held-out rows
     checkpoints: list[int]
-    search_rmse: Floats  # outer folds × checkpoints: the best score that the search had seen
-    held_out_rmse: Floats  # of the candidates that led by then
+    search_errors: Floats  # outer folds × checkpoints: the best score that the search had seen
+    held_out_errors: Floats  # of the candidates that led by then
+
+
+def affordable_splits(run: Run) -> tuple[list[list[Split]], int | None]:
+    """The folds that searches score on. On a large table they train on a random part of their
+    rows, whose number is also returned; the winners are still refitted on all."""
+    by_search, features = search_splits(run.plan, run.protocol), run.samples.X.shape[1]
+    most = max(FEWEST_SEARCH_ROWS, MOST_SEARCH_CELLS // features)
+    if all(len(split.train) <= most for splits in by_search for split in splits):
+        return by_search, None
+
+    def part(rows: Ints) -> Ints:
+        rng = np.random.default_rng(seed_for(run.protocol.seed, "search rows", rows))
+        return np.sort(rng.permutation(rows)[:most])
+
+    return [[Split(part(s.train), part(s.test)) for s in splits] for splits in by_search], most
 
 
 def search_and_score(
@@ -57,8 +75,8 @@ def search_and_score(
         tried=float(np.mean([len(trials) for trials in by_fold])),
         predicted=predicted[-1],
         checkpoints=checkpoints,
-        search_rmse=run.task.error_of(np.array(costs)),
-        held_out_rmse=run.task.errors(
+        search_errors=run.task.error_of(np.array(costs)),
+        held_out_errors=run.task.errors(
             run.samples.y[plan.held_out_rows], predicted, plan.held_out_repeats
         ),
     )

@@ -20,7 +20,8 @@ from ensemblr.evaluation.set_aside import Selected
 from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
 from ensemblr.plugin.stacker import Stacker
-from ensemblr.studies.study import Study
+from ensemblr.studies.study import ADJUSTMENT, Study
+from ensemblr.task.task import Task
 
 
 def run_sizes(
@@ -28,6 +29,8 @@ def run_sizes(
 ) -> "SizesStudy":
     # A slip in the last dataset must not wait for the first one's fits.
     runs = [open_run(each, options, registry, runner) for each in selected]
+    if len({run.task.name for run in runs}) > 1:
+        raise InputError("The targets of study sizes must be all numbers, or all classes.")
     if any(len(run.members) < 2 for run in runs):
         raise InputError("study sizes needs at least 2 learners, besides the baselines.")
     evaluations = [
@@ -44,6 +47,7 @@ class SizesStudy(Study):
     """`table` has a row for each dataset, stacker and size. Size 1 is the top-ranked learner."""
 
     kind, question = "sizes", "How large an ensemble?"
+    table_names = ("sizes", "scores", "members", "correlations", "stability", "comparisons")
 
     def __init__(
         self, evaluations: Sequence[Evaluation], options: Options, stackers: Sequence[Stacker]
@@ -59,9 +63,9 @@ class SizesStudy(Study):
                 stacker, stack = weighing.name, evaluation.cv.stack(evaluation.members, weighing)
                 predicted = self._predicted[label, stacker] = _by_size(evaluation, stack)
                 table = _score(evaluation, stack, predicted)
-                best = table["cv_rmse"].idxmin()
+                best = min(table.index, key=predicted.error)
                 pairs = [(name, best) for name in table.index if name != best]
-                found = [predicted.compare(*pair, "best size", len(pairs)) for pair in pairs]
+                found = predicted.compare_all(pairs, "best size")
                 worse = {each.model for each in found if each.finding == "worse"}
                 enough = next(name for name in table.index if name not in worse)
                 table = table.assign(
@@ -72,9 +76,9 @@ class SizesStudy(Study):
                 rows.append(table.reset_index().assign(stacker=stacker, dataset=label))
                 if stacker == evaluation.protocol.stacker:
                     comparisons += found
-                    sentences.append(_finding(label, stacker, table["cv_rmse"], best, enough))
+                    sentences.append(_finding(label, stacker, predicted, best, enough))
         self.table = pd.concat(rows, ignore_index=True)
-        caution = "Not telling two sizes apart does not show that they are equal."
+        caution = "Differences too small for these rows to show may remain."
         self._verdict = Verdict(" ".join([*sentences, caution]), comparisons)
 
     @cached_property
@@ -94,7 +98,7 @@ class SizesStudy(Study):
 
     @cached_property
     def stability(self) -> pd.DataFrame:
-        """The mean, SD and coefficient of variation of each model's per-fold RMSE."""
+        """The mean, SD and coefficient of variation of each model's per-fold error."""
         return self._gather(lambda label, o: details.stability(o, list(self.scores[label].index)))
 
     @cached_property
@@ -124,7 +128,8 @@ class SizesStudy(Study):
             table, sizes = self.scores[label], self.table[self.table["dataset"] == label]
             metrics = sections.metric_columns(evaluation.task, table, "cv", "final_fit")
             steadiness = self.stability[self.stability["dataset"] == label]
-            main += [Heading(f"{label}: RMSE by size and stacker"), _size_grid(sizes)]
+            title = self.task.error_title
+            main += [Heading(f"{label}: {title} by size and stacker"), _size_grid(sizes, self.task)]
             blocks += [
                 Heading(f"{label}: learners and {evaluation.protocol.stacker} ensembles"),
                 sections.model_grid(table, evaluation.default, metrics),
@@ -132,22 +137,24 @@ class SizesStudy(Study):
                 _member_grid(details.membership(evaluation)),
                 Heading("Correlation of the learners' held-out errors"),
                 _correlation_grid(details.error_correlation(evaluation)),
-                Heading("Spread of per-fold RMSE"),
-                _stability_grid(steadiness),
+                Heading(f"Spread of the {title} between folds"),
+                _stability_grid(steadiness, self.task),
             ]
-        key = (
-            "* The default model. < The smallest size that cannot be told from that stacker's "
-            "best. Size 1 is whichever learner ranks first. CoV is SD / mean: compare models by "
-            "the column for the same folds. The last column pools all repeats and splits them "
-            "again, as caretEnsemble 2 does for a stack, which makes any model look steadier."
+        marks = (
+            "< The smallest size that scores about as well as that stacker's best. Size 1 is "
+            "whichever learner ranks first."
         )
-        return {"main": main, "details": [*blocks, Paragraph(key)]}
+        key = (
+            "* The default model. CoV is SD / mean: compare models by the column for the same "
+            "folds. The last column pools all repeats and splits them again, as caretEnsemble 2 "
+            "does for a stack, which makes any model look steadier."
+        )
+        return {"main": [*main, Paragraph(marks)], "details": [*blocks, Paragraph(key)]}
 
-    def method(self) -> str:
-        protocols = " ".join(self.of_each(lambda evaluation: [wording.protocol_text(evaluation)]))
+    def procedure(self) -> str:
         return (
-            f"{protocols} Every size and stacker ({', '.join(self.stackers)}) was built from the same "
-            "fits, scored on the same folds, and compared with that stacker's best size."
+            f"Every size and stacker ({', '.join(self.stackers)}) was built from the same fits, "
+            f"scored on the same folds, and compared with that stacker's best size. {ADJUSTMENT}"
         )
 
     def _gather(self, make: Callable[[str, Evaluation], pd.DataFrame]) -> pd.DataFrame:
@@ -168,42 +175,37 @@ def _by_size(evaluation: Evaluation, stack: Stack) -> HeldOut:
 
 
 def _score(evaluation: Evaluation, stack: Stack, held_out: HeldOut) -> pd.DataFrame:
-    raw = {
-        name: evaluation.fitted[name].predict(evaluation.samples.X) for name in evaluation.members
-    }
-    final = with_ensembles(raw, stack.ensembles, evaluation.cv.final)
+    samples, task = evaluation.samples, evaluation.task
+    members = {name: evaluation.fitted[name].predict(samples.X) for name in evaluation.members}
+    final = with_ensembles(members, stack.ensembles, evaluation.cv.final)
     final["ens1"] = final[details.ranked_members(evaluation)[0]]
-    rows = [
-        {"model": name, "size": size}
-        | held_out.summary(name)
-        | {
-            f"final_fit_{m}": evaluation.task.scores(evaluation.samples.y, final[name])[m]
-            for m in evaluation.task.metrics
-        }
-        for size, name in enumerate(held_out.predicted, 1)
-    ]
+    rows = []
+    for size, name in enumerate(held_out.predicted, 1):
+        scores = task.scores(samples.y, final[name])
+        fit = {f"final_fit_{metric}": scores[metric] for metric in task.metrics}
+        rows.append({"model": name, "size": size} | held_out.summary(name) | fit)
     return pd.DataFrame(rows).set_index("model")
 
 
-def _finding(label: str, stacker: str, rmse: pd.Series, best: str, enough: str) -> str:
+def _finding(label: str, stacker: str, held_out: HeldOut, best: str, enough: str) -> str:
     def size(name: str) -> str:
         words = "the top-ranked learner alone" if name == "ens1" else name
-        return f"{words} (CV RMSE {number(rmse[name])})"
+        return f"{words} (CV {held_out.task.error_title} {number(held_out.error(name))})"
 
     start = f"On {label}, with {stacker} weights, the best size is {size(best)}"
     if enough != best:
-        return f"{start}; the smallest that cannot be told from it is {size(enough)}."
+        return f"{start}, and {size(enough)} scores about as well."
     return f"{start}." if best == "ens1" else f"{start}, and every smaller one is worse."
 
 
-def _size_grid(sizes: pd.DataFrame) -> Grid:
+def _size_grid(sizes: pd.DataFrame, task: Task) -> Grid:
     columns = [Column.of_numbers("size", sizes["size"].unique(), style=".0f")]
     for stacker, own in sizes.groupby("stacker", sort=False):
-        cv = Column.of_numbers("CV", own["cv_rmse"])
+        cv = Column.of_numbers("CV", own[f"cv_{task.error}"])
         marks = np.where(own["smallest_enough"], " <", "  ")
         columns += [
             Column("CV", [a + b for a, b in zip(cv.cells, marks, strict=True)], True, stacker),
-            Column.of_numbers("final", own["final_fit_rmse"], stacker),
+            Column.of_numbers("final", own[f"final_fit_{task.error}"], stacker),
         ]
     return Grid(columns)
 
@@ -227,12 +229,12 @@ def _correlation_grid(square: pd.DataFrame) -> Grid:
     return Grid([Column("learner", names), *columns])
 
 
-def _stability_grid(table: pd.DataFrame) -> Grid:
+def _stability_grid(table: pd.DataFrame, task: Task) -> Grid:
     return Grid(
         [
             Column("model", list(table["model"])),
-            Column.of_numbers("mean", table["mean_rmse"], "same folds"),
-            Column.of_numbers("SD", table["sd_rmse"], "same folds"),
+            Column.of_numbers("mean", table[f"mean_{task.error}"], "same folds"),
+            Column.of_numbers("SD", table[f"sd_{task.error}"], "same folds"),
             Column.of_numbers("CoV", table["cov"], "same folds", ".3f"),
             Column.of_numbers("CoV", table["resplit_cov"], "split again", ".3f"),
         ]

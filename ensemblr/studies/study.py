@@ -14,6 +14,12 @@ from ensemblr.evaluation.describing import as_json, sections, summary, wording
 from ensemblr.evaluation.describing.analysis import Analysis, Sections
 from ensemblr.evaluation.describing.verdict import Verdict
 from ensemblr.options.groups import Options
+from ensemblr.task.task import Task
+
+ADJUSTMENT = (
+    "The p-values are adjusted upwards by Holm's method, so that the chance of any false finding "
+    "among those comparisons stays at 5%."
+)
 
 
 class Study(Analysis):
@@ -28,12 +34,20 @@ class Study(Analysis):
         """The tables, with their headings. One of them is "main"."""
 
     @abstractmethod
-    def method(self) -> str:
-        """The protocol, and what the study did beyond it."""
+    def procedure(self) -> str:
+        """What the study did beyond the plain evaluation."""
 
     @abstractmethod
     def details(self) -> dict[str, pd.DataFrame]:
         """The further tables, by name."""
+
+    @property
+    def task(self) -> Task:
+        return self.evaluations[0].task
+
+    def method(self) -> str:
+        protocols = self.of_each(lambda evaluation: [wording.protocol_text(evaluation)])
+        return " ".join([*protocols, self.procedure()])
 
     @property
     def verdict(self) -> Verdict:
@@ -74,3 +88,10 @@ def with_fewer_repeats(options: Options, samples: Samples, repeats: int) -> Opti
     if fixed or options.repeats or not isinstance(options.folds, Integral | None):
         return options
     return replace(options, repeats=repeats)
+
+
+def with_fewer_folds(options: Options, samples: Samples, folds: int) -> Options:
+    if options.folds is not None or samples.fold_labels is not None or samples.time is not None:
+        return options
+    units = len(samples) if samples.groups is None else len(set(samples.groups))
+    return replace(options, folds=folds) if units > folds else options

@@ -11,10 +11,9 @@ import pandas as pd
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, number
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, RunError
-from ensemblr.evaluation.cross_validation import search_splits
-from ensemblr.evaluation.describing import wording
+from ensemblr.evaluation.describing import sections
 from ensemblr.evaluation.describing.analysis import Sections
-from ensemblr.evaluation.describing.verdict import Verdict, p_text
+from ensemblr.evaluation.describing.verdict import CLAIMS, Verdict, p_text
 from ensemblr.evaluation.evaluate import Evaluation, evaluate_run, open_run
 from ensemblr.evaluation.held_out import Comparison, HeldOut
 from ensemblr.evaluation.learners import LearnerSetup
@@ -25,9 +24,11 @@ from ensemblr.options.groups import Options
 from ensemblr.options.studies import TunersOptions
 from ensemblr.plugin.registry import Registry
 from ensemblr.studies import edges, study
-from ensemblr.studies.searches import Searched, search_and_score
+from ensemblr.studies.searches import Searched, affordable_splits, search_and_score
+from ensemblr.task.task import Task
 
 BUDGET = 60
+SMALL_CELLS, LARGE_CELLS = 5000, 20_000  # tables that get two repeats, and only five folds
 UNTUNED = "default"
 
 
@@ -44,12 +45,14 @@ def run_tuners(
     adaptive = [name for name, search in registry.searches.items() if search.adaptive]
     names = read_tuners(options.tuners) or [*adaptive, registry.default_search("ranges").name]
     searches, samples = [registry.searches.find(name) for name in names], selected.samples
-    settled = study.with_fewer_repeats(options, samples, 2 if len(samples) <= 600 else 1)
+    settled = study.with_fewer_repeats(options, samples, 2 if samples.X.size <= SMALL_CELLS else 1)
+    if samples.X.size > LARGE_CELLS:
+        settled = study.with_fewer_folds(settled, samples, 5)
     if settled.learners is None:
         usual = [each.name for each in registry.all_learners if each.search in adaptive]
         settled = replace(settled, learners=list(dict.fromkeys(usual)))
     run = _searching_run(selected, settled, registry, runner, searches[0].name)
-    splits = search_splits(run.plan, run.protocol)
+    splits, most_rows = affordable_splits(run)
 
     untuned = [
         replace(run.setups[name].learner, space={}, ranges=None, search=None)
@@ -67,9 +70,8 @@ def run_tuners(
         raise RunError("No search finished.")
     plain.engine.failed |= run.failed
     plain.engine.warnings |= run.engine.warnings
-    return TunersStudy(
-        evaluation, options, {name: run.setups[name] for name in run.members}, searched
-    )
+    setups = {name: run.setups[name] for name in run.members}
+    return TunersStudy(evaluation, options, setups, searched, most_rows)
 
 
 def _searching_run(
@@ -90,6 +92,7 @@ class TunersStudy(study.Study):
     """`table` has a row for each learner and tuner. The tuner "default" is no search at all."""
 
     kind, question = "tuners", "Does the search pay?"
+    table_names = ("tuners", "settings", "repeats", "convergence", "comparisons")
 
     def __init__(
         self,
@@ -97,37 +100,38 @@ class TunersStudy(study.Study):
         options: Options,
         setups: dict[str, LearnerSetup],
         searched: dict[tuple[str, str], Searched],
+        most_rows: int | None,
     ) -> None:
         super().__init__([evaluation], options)
-        self.setups, self._searched = setups, searched
-        self._predicted = {}
-        rows = []
-        pairs: list[tuple[str, str]] = []
+        self.setups, self._searched, self._most_rows = setups, searched, most_rows
+        self._held_out: dict[str, HeldOut] = {}  # by learner, with a model for each tuner
+        rows, sentences, comparisons, error = [], [], [], self.task.error
         for name in setups:
             own = {tuner: each for (learner, tuner), each in searched.items() if learner == name}
             arms = {tuner: each.predicted for tuner, each in own.items()}
             arms[UNTUNED] = evaluation.held_out.predicted[name]
-            pairs += itertools.combinations([f"{name} {tuner}" for tuner in arms], 2)
-            for tuner, predicted in arms.items():
-                self._predicted[name, tuner], each = predicted, own.get(tuner)
+            held_out = self._held_out[name] = HeldOut(evaluation.cv.plan, arms)
+            for tuner in arms:
+                each = own.get(tuner)
                 rows.append(
                     {"learner": name, "tuner": tuner, "candidates": each.tried if each else 1}
-                    | HeldOut(evaluation.cv.plan, {name: predicted}).summary(name)
-                    | {"search_rmse": each.search_rmse[:, -1].mean() if each else np.nan}
+                    | held_out.summary(tuner)
+                    | {f"search_{error}": each.search_errors[:, -1].mean() if each else np.nan}
                 )
-        self.table = pd.DataFrame(rows)
-        by_words = {" ".join(key): values for key, values in self._predicted.items()}
-        rmse = pd.Series(self.table["cv_rmse"].to_numpy(), list(by_words))
-        found = [HeldOut(evaluation.cv.plan, by_words).compare(*pair, "tuners") for pair in pairs]
-        self._verdict = Verdict(" ".join(_finding(each, rmse) for each in found), found)
+            for found in held_out.compare_all(list(itertools.combinations(arms, 2)), "tuners"):
+                sentences.append(_finding(name, found, held_out))
+                names = {"model": f"{name} {found.model}", "against": f"{name} {found.against}"}
+                comparisons.append(replace(found, **names))  # type: ignore[arg-type]
+        self.table, self._verdict = pd.DataFrame(rows), Verdict(" ".join(sentences), comparisons)
 
     @cached_property
     def convergence(self) -> pd.DataFrame:
-        """After so many candidates: the leader's RMSE in the search, and on held-out rows."""
+        """After so many candidates: the leader's error in the search, and on held-out rows."""
         frames = [
             pd.DataFrame(
                 {"learner": name, "tuner": tuner, "candidates": each.checkpoints}
-                | {"search_rmse": each.search_rmse.mean(axis=0), "cv_rmse": each.held_out_rmse}
+                | {f"search_{self.task.error}": each.search_errors.mean(axis=0)}
+                | {f"cv_{self.task.error}": each.held_out_errors}
             )
             for (name, tuner), each in self._searched.items()
         ]
@@ -135,16 +139,12 @@ class TunersStudy(study.Study):
 
     @cached_property
     def repeats(self) -> pd.DataFrame:
-        """The held-out RMSE of each repeat, which has folds and search seeds of its own."""
-        evaluation = self.evaluations[0]
+        """The held-out error of each repeat, which has folds and search seeds of its own."""
         return pd.DataFrame(
-            {"learner": name, "tuner": tuner, "repeat": repeat, "cv_rmse": rmse}
-            for (name, tuner), values in self._predicted.items()
-            for repeat, rmse in enumerate(
-                HeldOut(evaluation.cv.plan, {name: values}).errors_by(
-                    name, evaluation.cv.plan.held_out_repeats
-                )
-            )
+            {"learner": name, "tuner": tuner, "repeat": repeat, f"cv_{self.task.error}": error}
+            for name, own in self._held_out.items()
+            for tuner in own.predicted
+            for repeat, error in enumerate(own.errors_by(tuner, own.plan.held_out_repeats))
         )
 
     @cached_property
@@ -168,10 +168,9 @@ class TunersStudy(study.Study):
     @cached_property
     def predictions(self) -> pd.DataFrame:
         frames = [
-            HeldOut(self.evaluations[0].cv.plan, {name: values})
-            .to_frame(self.evaluations[0].samples.rows)
-            .assign(tuner=tuner)
-            for (name, tuner), values in self._predicted.items()
+            own.to_frame(self.evaluations[0].samples.rows, [tuner]).assign(model=name, tuner=tuner)
+            for name, own in self._held_out.items()
+            for tuner in own.predicted
         ]
         return pd.concat(frames, ignore_index=True)
 
@@ -184,7 +183,7 @@ class TunersStudy(study.Study):
             table, settings = (f[f["learner"] == name] for f in (self.table, self.settings))
             blocks += [
                 Heading(f"{name}: error on rows that the search never saw"),
-                _score_grid(table),
+                _score_grid(table, self.task),
                 Heading(f"{name}: best settings on all rows, and searches that ended on an edge"),
                 _settings_grid(settings),
             ]
@@ -193,41 +192,39 @@ class TunersStudy(study.Study):
                 blocks.append(Paragraph(text, important=True))
         return {"main": blocks}
 
-    def method(self) -> str:
+    def procedure(self) -> str:
         evaluation = self.evaluations[0]
-        budgets = ", ".join(f"{each.budget} for {name}" for name, each in self.setups.items())
+        searched = "; ".join(
+            f"{name}: {each.budget} candidates for {', '.join(each.space.names)}"
+            for name, each in self.setups.items()
+        )
+        part = f", on at most {self._most_rows:,} rows a fit" if self._most_rows else ""
         return (
-            f"{wording.protocol_text(evaluation)} Each tuner searched each of the "
-            f"{len(evaluation.cv.plan.outer)} training sets with a new seed and the same budget of "
-            f"candidates ({budgets}), scored by {evaluation.protocol.search_folds}-fold CV within it. "
-            "The tuners shared ranges, folds and seeds. Each winner was refitted and scored on the "
-            f'held-out fold. "{UNTUNED}" is the learner at its default settings.'
+            f"Each tuner searched each of the {len(evaluation.cv.plan.tunings)} training sets with "
+            f"a new seed and the same budget ({searched}), scored by "
+            f"{evaluation.protocol.search_folds}-fold CV within it{part}. The tuners shared "
+            "ranges, folds and seeds. Each winner was refitted and scored on the held-out fold. "
+            f'"{UNTUNED}" is the learner at its default settings. {study.ADJUSTMENT}'
         )
 
 
-def _finding(found: Comparison, rmse: pd.Series) -> str:
-    learner, first = found.model.split(" ", 1)
-    second = found.against.split(" ", 1)[1]
-    second = "the default settings" if second == UNTUNED else second
-    claim = {
-        "better": f"{first} beats {second}",
-        "worse": f"{first} is worse than {second}",
-        "cannot tell": f"cannot tell from this data whether {first} beats {second}",
-    }[found.finding]
-    scores = f"RMSE {number(rmse[found.model])} against {number(rmse[found.against])}"
-    return f"For {learner}, {claim} ({scores}, {p_text(found.p)})."
+def _finding(learner: str, found: Comparison, held_out: HeldOut) -> str:
+    other = "the default settings" if found.against == UNTUNED else found.against
+    errors = " against ".join(number(held_out.error(n)) for n in (found.model, found.against))
+    p = "" if found.finding == "cannot tell" else f", adjusted {p_text(found.p)}"
+    claim = f"{found.model} {CLAIMS[found.finding]} {other}"
+    return f"For {learner}, {claim} ({held_out.task.error_title} {errors}{p})."
 
 
-def _score_grid(table: pd.DataFrame) -> Grid:
+def _score_grid(table: pd.DataFrame, task: Task) -> Grid:
     return Grid(
         [
             Column("tuner", list(table["tuner"])),
             Column.of_numbers("candidates", table["candidates"], style=".0f"),
-            Column.of_numbers("R²", table["cv_r2"], "CV", ".3f"),
-            Column.of_numbers("RMSE", table["cv_rmse"], "CV"),
-            Column.of_numbers("from", table["cv_rmse_low"], "95%"),
-            Column.of_numbers("to", table["cv_rmse_high"], "95%"),
-            Column.of_numbers("RMSE", table["search_rmse"], "search's own"),
+            *sections.metric_columns(task, table, "cv")[:1],
+            Column.of_numbers(task.error_title, table[f"cv_{task.error}"], "CV"),
+            *sections.interval_columns(task, table),
+            Column.of_numbers(task.error_title, table[f"search_{task.error}"], "search's own"),
         ]
     )
 

@@ -11,7 +11,7 @@ from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.held_out import Comparison
 
 BEST = "best single learner"
-_CLAIMS = {
+CLAIMS = {
     "better": "beats",
     "cannot tell": "is not clearly better or worse than",
     "worse": "is worse than",
@@ -61,7 +61,7 @@ def _in_words(evaluation: Evaluation, comparisons: list[Comparison]) -> str:
 
     sentences: list[str] = []
     in_order = sorted(comparisons, key=lambda each: each.question == BEST)
-    for finding, claim in _CLAIMS.items():
+    for finding, claim in CLAIMS.items():
         if others := [other(each) for each in in_order if each.finding == finding]:
             subject = "It" if sentences else evaluation.default
             sentences.append(f"{subject} {claim} {joined(others)}.")
