@@ -10,7 +10,7 @@ import pandas as pd
 from ensemblr.arrays import Ints
 from ensemblr.data.names import NameIndex
 from ensemblr.display.data_formats import plain
-from ensemblr.display.document import Column, Grid, Heading, Paragraph, number, style_for
+from ensemblr.display.document import Column, Grid, Heading, Paragraph, number
 from ensemblr.display.phrases import counted
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError
@@ -35,6 +35,7 @@ MOST_STAND_INS = 6  # sets
 MOST_ROWS_FOR_TEN_FOLDS = 300
 # A rise in error below the first share never matters, and one above the second always does.
 NEGLIGIBLE, SUBSTANTIAL = 0.03, 0.10
+_RISES = [("rise", "rise", ""), ("from", "rise_low", "95%"), ("to", "rise_high", "95%")]
 _ALL = ""  # no feature has this name
 
 
@@ -100,8 +101,7 @@ class FeaturesStudy(study.Study):
         self._all, self._count = str(len(self._names)), _smallest_enough(path.held_out)
         everything = {_ALL: path.held_out.predicted[self._all]}
         self._without = HeldOut(without.plan, without.predicted | everything)
-        # Rises get as many decimals as the error itself.
-        self._style = style_for(np.array([path.held_out.error(self._all)]))
+        self._error_of_all = path.held_out.error(self._all)
         self.selected = self._named(path.final[self._count])
         self.path = pd.DataFrame(
             {"features": count, **path.held_out.summary(str(count))}
@@ -144,7 +144,7 @@ class FeaturesStudy(study.Study):
         answer = {
             "selected": self.selected,
             f"{error}_selected": held_out.error(str(self._count)),
-            f"{error}_all": held_out.error(self._all),
+            f"{error}_all": self._error_of_all,
             "option": self.option,
             "path": self.path,
         }
@@ -155,9 +155,11 @@ class FeaturesStudy(study.Study):
         kinds = {"feature": "{}", "set": "{} (set)", "stand-ins": "{} together"}
         rises = [
             Column("left out", [kinds[row.kind].format(row.feature) for row in table.itertuples()]),
-            Column.of_numbers("rise", table["rise"], task.error_title, self._style),
-            Column.of_numbers("from", table["rise_low"], "95%", self._style),
-            Column.of_numbers("to", table["rise_high"], "95%", self._style),
+            Column.of_numbers(task.error_title, self._error_of_all + table["rise"], "CV"),
+            *(
+                Column.of_numbers(title, table[name] / self._error_of_all, group, ".0%")
+                for title, name, group in _RISES
+            ),
             Column(
                 "kept it",
                 ["" if pd.isna(c) else f"{c:.0%}" for c in table["chosen"]],
@@ -215,7 +217,7 @@ class FeaturesStudy(study.Study):
 
     def _judge(self, evaluation: Evaluation) -> Verdict:
         held_out, count, title = self._path.held_out, str(self._count), self.task.error_title
-        error, of_all = number(held_out.error(count)), number(held_out.error(self._all))
+        error, of_all = number(held_out.error(count)), number(self._error_of_all)
         sentences = [
             f"{counted(self._count, 'feature')} of {len(self._names):,} "
             f"{'scores' if self._count == 1 else 'score'} about as well as all, or better: "
@@ -240,8 +242,8 @@ class FeaturesStudy(study.Study):
             if together["rise_low"] > 0 and together["rise"] > 2 * alone:
                 sentences.append(
                     f"{name} stand in for each other: without any one of them the {title} rises "
-                    f"by at most {number(max(alone, 0), self._style)}, but without them all by "
-                    f"{number(together['rise'], self._style)}."
+                    f"by at most {max(alone, 0) / self._error_of_all:.0%}, but without them all by "
+                    f"{together['rise'] / self._error_of_all:.0%}."
                 )
         return Verdict(" ".join(sentences), found)
 

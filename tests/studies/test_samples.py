@@ -61,4 +61,4 @@ def test_a_learner_that_fails_on_few_rows_is_named_and_left_out():
 def test_a_flat_curve_on_noise_is_not_called_enough():
     frame = simulated(60).assign(y=np.random.default_rng(3).normal(size=60))
     study = ensemblr.study_samples(frame, "y", learners=line(), jobs=1)
-    assert "not shown to beat mean" in study.verdict.text
+    assert "does not clearly beat the baseline" in study.verdict.text
