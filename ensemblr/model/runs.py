@@ -1,4 +1,4 @@
-"""The training runs that a model remembers, so that `optimise` can set its answer beside them."""
+"""The training runs that a model remembers, for `optimise` and `explain`."""
 
 from typing import NamedTuple, Self
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data import Samples
+from ensemblr.data.cells.column import Bools
 
 MOST_CELLS = 100_000
 LEAST_ROWS = 200
@@ -17,13 +18,15 @@ class Runs(NamedTuple):
     rows: Ints
     inputs: Floats  # the columns that users supply, encoded
     y: Floats
+    typical: Bools  # the runs that are a fair sample of the table
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
-        """Of a large table, only the runs with the highest and the lowest targets."""
+        """Of a large table, a random sample and the runs with the highest and lowest targets."""
         given = samples.inputs
         inputs = given.schema.encode(samples.frame).X if given.derived else samples.X
-        half = max(LEAST_ROWS, MOST_CELLS // inputs.shape[1]) // 2
+        room = max(LEAST_ROWS, MOST_CELLS // inputs.shape[1])
+        drawn = np.random.default_rng(0).permutation(len(samples))[:room]
         order = np.argsort(samples.y, kind="stable")
-        kept = np.union1d(order[:half], order[-half:])
-        return cls(samples.rows[kept], inputs[kept], samples.y[kept])
+        kept = np.union1d(drawn, np.r_[order[: room // 4], order[-room // 4 :]])
+        return cls(samples.rows[kept], inputs[kept], samples.y[kept], np.isin(kept, drawn))
