@@ -16,6 +16,7 @@ QUICK = {
         "ann": {"n_starts": 1, "max_iter": 30},
         "xgb": {"n_estimators": 5},
         "sma-gbrt": {"n_estimators": 10},
+        "extra-gbrt": {"n_estimators": 10},
         "hyfis": {"max_iter": 2},
     },
     "budget": {"sma-gbrt": 6},

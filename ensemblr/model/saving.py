@@ -127,4 +127,6 @@ def save_model(model: Model, path: Path, registry: Registry) -> SavedModel:
         return [n for n in names if any(path.endswith(f"members/{n}/{entry}") for path in entries)]
 
     holding = members_with(f"estimator/{TRAINING_ROWS}.npy")
+    if any(each.domain for each in model.predictors.values()):
+        holding.append("the intervals, the check for unfamiliar rows, explain and optimise")
     return SavedModel(model, path, holding, members_with(SKOPS_ENTRY), trust)

@@ -92,6 +92,7 @@ class TunersStudy(study.Study):
     """`table` has a row for each learner and tuner. The tuner "default" is no search at all."""
 
     kind, question = "tuners", "Does the search pay?"
+    has_own_models = True
     table_names = ("tuners", "settings", "repeats", "convergence", "comparisons")
 
     def __init__(

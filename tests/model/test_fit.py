@@ -50,7 +50,8 @@ def test_fit_harms_no_other_file(tmp_path):
 @pytest.mark.parametrize(("learner", "holds"), [("linear", False), ("knn", True)])
 def test_fit_says_when_the_file_holds_training_rows(tmp_path, learner, holds):
     saved = ensemblr.save(ensemblr.fit(soils(), "y", model=learner, **CHEAP), tmp_path / "m")
-    assert ("holds training rows" in saved.render()) == holds
+    (notice,) = (text for text in saved.notices() if "holds training rows" in text)
+    assert (learner in notice) == holds
 
 
 def test_the_training_range_leaves_out_removed_outliers():
