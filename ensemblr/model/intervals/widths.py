@@ -18,7 +18,8 @@ from ensemblr.task.task import mean_by
 MOST_REPEATS, MOST_RESIDUALS = 3, 4000
 MOST_AXES = 10  # of the features, beside the prediction, the distance and the disagreement
 MOST_GROWTH = 4.0  # of an interval, for a row farther out than any held-out row was
-EVEN_ROWS = 12  # the fewer the rows, the more the widths are evened out
+FLOOR = 0.07  # of the usual error; no row is expected to have none
+TAIL = 1.5  # the trees average this power of the errors, since the large ones set the width
 SHARED = 0.8  # a feature tells the groups apart if this much of its variance lies between them
 TRIAL_ROWS, MOST_TRIALS = 200, 64
 OFTEN_EMPTY = 20  # rows; the held-out errors then show what an empty cell costs
@@ -39,7 +40,7 @@ class Scale:
 
     axes: Ints
     forest: Forest
-    floor: float
+    power: float
     farthest: float
 
     @classmethod
@@ -61,13 +62,14 @@ class Scale:
         weights, samples = 1 / np.bincount(units)[units], len(np.unique(rows))
         forest, expected = Forest.fit(
             _columns(points, axes, predicted, errors.disagreement[kept], distance),
-            sizes / (np.average(sizes, weights=weights) or 1),
+            (sizes / (np.average(sizes, weights=weights) or 1)) ** TAIL,
             weights,
             independent_units(plan)[kept],
             len(rows) / samples,
         )
         farthest = max(float(np.quantile(distance, 0.98)), domain.radius / 2)
-        scale = cls(axes, forest, 0.04 + EVEN_ROWS / samples, farthest)
+        power = _best_power(sizes, expected ** (1 / TAIL) + FLOOR, weights, samples)
+        scale = cls(axes, forest, power, farthest)
         count = plan.splitter.units(np.unique(plan.held_out_rows))
         return scale, Calibration.of(
             sizes / scale._grown(expected, distance), weights, count, on_logs
@@ -80,7 +82,9 @@ class Scale:
         return self._grown(self.forest.predict(columns), distance)
 
     def _grown(self, expected: Floats, distance: Floats) -> Floats:
-        return (expected + self.floor) * np.clip(distance / self.farthest, 1, MOST_GROWTH)
+        growth = np.clip(distance / self.farthest, 1, MOST_GROWTH)
+        scale: Floats = (expected ** (1 / TAIL) + FLOOR) ** self.power * growth
+        return scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,6 +184,15 @@ def _columns(
     empty = np.isnan(points).sum(axis=1)
     own = [predicted, predicted, distance, disagreement, empty]
     return np.nan_to_num(np.column_stack([*own, points[:, axes]]))
+
+
+def _best_power(sizes: Floats, expected: Floats, weights: Floats, samples: int) -> float:
+    """Below 1 evens out widths that follow mere chance, and above 1 sharpens them. It maximises
+    the likelihood of Laplace errors, with a pull towards 1."""
+    powers, logs = np.linspace(0.3, 1.8, 16), np.log(expected)
+    scales = np.exp(np.outer(powers, logs - np.average(logs, weights=weights)))
+    misfit = samples * np.log((sizes / scales) @ weights + np.finfo(float).tiny)
+    return float(powers[np.argmin(misfit + 5 * (powers - 1) ** 2)])
 
 
 def _some_held_out(plan: Plan) -> Ints:
