@@ -20,6 +20,7 @@ from ensemblr.evaluation.run import Run
 from ensemblr.model.domain import Domain
 from ensemblr.model.intervals.widths import Errors, Widths
 from ensemblr.model.predictor import Predictor, Provenance
+from ensemblr.model.runs import Runs
 from ensemblr.options.groups import GivenBounds
 from ensemblr.task.bounds import Bounds, read_bounds
 
@@ -87,6 +88,7 @@ def assemble(
         bounds,
         samples.unit,
         domain=(domain := Domain.fit(samples.X, samples.categorical, samples.groups)),
+        runs=Runs.of(samples),
     )
     if samples.classes:
         return predictor

@@ -24,7 +24,7 @@ from ensemblr.engine.fingerprint import library_versions
 from ensemblr.errors import InputError, cause, listed
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.model.domain import Domain
-from ensemblr.model.effects import Curve, Effects, Importance
+from ensemblr.model.effects import Effects
 from ensemblr.model.intervals.conformal import Calibration
 from ensemblr.model.intervals.widths import Widths
 from ensemblr.model.members import (
@@ -41,6 +41,7 @@ from ensemblr.model.members import (
 from ensemblr.model.model import Model
 from ensemblr.model.predictor import Predictor, Provenance, side_by_side
 from ensemblr.model.records import flattened, holds, rebuilt
+from ensemblr.model.runs import Runs
 from ensemblr.plugin.registry import Registry
 from ensemblr.task.bounds import read_bounds
 from ensemblr.task.classification import Classification
@@ -80,6 +81,7 @@ def _packed(predictor: Predictor, registry: Registry) -> tuple[dict[str, Any], E
     arrays |= {"residuals": calibration.residuals} if calibration else {}
     arrays |= flattened(predictor.domain, "domain") | flattened(predictor.widths, "widths")
     entries, members = pack_arrays("model", arrays), {}
+    entries |= pack_arrays("runs", predictor.runs._asdict() if predictor.runs else {})
     for name, member in predictor.members.items():
         members[name], own = pack_member(member, registry)
         entries |= {f"members/{name}/{path}": content for path, content in own.items()}
@@ -222,9 +224,10 @@ def _unpacked(
         Provenance(**_known(Provenance, described["provenance"])),
         read_bounds(described["bounds"]),
         described.get("unit", ""),
-        _effects(described.get("effects", {})),
+        Effects.from_dict(described.get("effects", {})),
         rebuilt(Domain, "domain", arrays) if holds("domain", arrays) else None,
         rebuilt(Widths, "widths", arrays) if holds("widths", arrays) else None,
+        Runs(**runs) if (runs := unpack_arrays("runs", entries)) else None,
     )
     _check_parts(predictor)
     expected, found = arrays["probe_predictions"], _probed(predictor, arrays["probes"])
@@ -244,37 +247,24 @@ def _known(record: Any, saved: dict[str, Any]) -> dict[str, Any]:
     return {each.name: saved[each.name] for each in fields(record) if each.name in saved}
 
 
-def _effects(saved: dict[str, Any]) -> Effects:
-    importance = saved.get("importance")
-    return Effects(
-        importance and Importance(**_known(Importance, importance)),
-        [Curve(**_known(Curve, curve)) for curve in saved.get("curves", ())],
-    )
-
-
 def _check_parts(model: Predictor) -> None:
     """What the probes do not reach. Damage must show on loading, not in the middle of some use."""
-    calibration, names = model.calibration, set(model.schema.names)
-    importance, curves, width = model.effects.importance, model.effects.curves, len(model.compared)
-    shapes = [(curve.means, len(curve.points)) for curve in curves]
-    mentioned = {curve.feature for curve in curves}
-    if importance:
-        shapes += [(table, len(importance.features)) for table in (importance.rise, importance.sd)]
-        mentioned.update(importance.features)
+    calibration, runs, inputs = model.calibration, model.runs, model.inputs.schema.names
     sound = {
         "residuals": not calibration
         or (len(calibration.residuals) and (np.diff(calibration.residuals, prepend=0) >= 0).all()),
         "calibration": not calibration or calibration.units > 0,
         "provenance": model.description,
-        "effects": mentioned <= names
-        and all(np.array(table, float).shape == (rows, width) for table, rows in shapes),
+        "effects": model.effects.is_sound({*model.schema.names, *inputs}, len(model.compared)),
+        "runs": not runs
+        or (runs.inputs.shape == (len(runs.y), len(inputs)) and runs.rows.shape == runs.y.shape),
     }
     if broken := [part for part, is_sound in sound.items() if not is_sound]:
         raise ValueError(f"impossible {listed(broken)}")
 
 
 def _probes(schema: Schema) -> Floats:
-    """Made-up inputs within the training ranges, so that the file holds no real row for them."""
+    """Made-up inputs within the training ranges."""
     rng = np.random.default_rng(0)
     columns = [
         rng.integers(len(feature.levels), size=PROBES)

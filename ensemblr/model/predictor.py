@@ -19,6 +19,7 @@ from ensemblr.model.domain import Domain
 from ensemblr.model.effects import Effects
 from ensemblr.model.intervals.conformal import Calibration
 from ensemblr.model.intervals.widths import Widths
+from ensemblr.model.runs import Runs
 from ensemblr.task.bounds import UNBOUNDED, Bounds
 from ensemblr.task.task import Task
 
@@ -71,8 +72,10 @@ class Predictor:
     bounds: Bounds = UNBOUNDED
     unit: str = ""
     effects: Effects = field(default_factory=Effects)
-    domain: Domain | None = None  # a model of format 1 has neither, and one width for all rows
+    # A model of format 1 has none of these three, and one width for all its intervals.
+    domain: Domain | None = None
     widths: Widths | None = None
+    runs: Runs | None = None
 
     @property
     def description(self) -> str:
