@@ -24,7 +24,7 @@ USUAL_SHARE = 0.985  # of the training rows, under each of the two limits
 
 MOST_ROWS = 20_000
 MOST_LANDMARKS = 400
-MOST_RELATED = 100
+MOST_FACTORS = 100  # a table with more is neither a design nor a mixture
 MOST_LEVEL_AXES = 16
 BLOCK_ROWS = 512
 
@@ -96,6 +96,7 @@ class Domain:
     gaps: Floats  # axis, from, to: the stretches between the set levels of a design
     relations: Floats  # one row of weights on the numbers for each; 1 is the limit of the product
     offsets: Floats
+    leeway: float  # that limit for a row with empty cells, as those may come from other sources
 
     @classmethod
     def fit(cls, X: Floats, categorical: ArrayLike, groups: Ints | None = None) -> Self:
@@ -111,7 +112,9 @@ class Domain:
         spacing = np.sqrt(apart.min(axis=1))[landmark_of]
         least = LEAST_RADIUS * np.sqrt(max(1, len(space.numbers)))
         radius = _limit(spacing[np.isfinite(spacing)], least)
-        relations = _relations(numbers, units)
+        weights, offsets = _relations(numbers, units)
+        leeway = _limit(_breach(numbers[_lacking(numbers, weights)], weights, offsets), 1.0)
+        relations = weights, offsets, leeway
         return cls(space, filled[chosen], kept[chosen], radius, _gaps(numbers), *relations)
 
     def novelty(self, X: Floats) -> Floats:
@@ -129,7 +132,9 @@ class Domain:
             values = points[:, self.gaps[:, 0].astype(np.int64)]
             free = np.fmax(np.minimum(values - self.gaps[:, 1], self.gaps[:, 2] - values), 0)
             far = np.sqrt(np.maximum(near**2 - np.sum(free**2, axis=1), 0)) / self.radius
-            breach = _breach(points[:, : len(self.space.numbers)], self.relations, self.offsets)
+            numbers = points[:, : len(self.space.numbers)]
+            breach = _breach(numbers, self.relations, self.offsets)
+            breach[_lacking(numbers, self.relations)] /= self.leeway
             # A training row that breaks a relation is still like itself.
             novelty[block] = np.maximum(far, np.minimum(breach, near / SAME_ROW))
         return distance, novelty
@@ -178,7 +183,7 @@ def _limit(scores: Floats, least: float) -> float:
 def _gaps(numbers: Floats) -> Floats:
     """A feature has set levels if wide gaps between its values make up most of its range."""
     found = [np.empty((0, 3))]
-    for axis, column in enumerate(numbers.T):
+    for axis, column in enumerate(numbers.T[:MOST_FACTORS]):
         values = np.unique(column[~np.isnan(column)])
         widths = np.diff(values) / np.ptp(values)
         if widths[wide := widths > 0.04].sum() > 0.85:
@@ -191,7 +196,7 @@ def _relations(numbers: Floats, units: Ints) -> tuple[Floats, Floats]:
     """The regression of each feature on the others, where that explains most of it."""
     axes, rows = _complete_part(numbers)
     values, units = numbers[np.ix_(rows, axes)], np.unique(units[rows], return_inverse=True)[1]
-    if not 2 <= len(axes) <= MOST_RELATED or len(values) < len(axes) + 2 or not units.any():
+    if not 2 <= len(axes) <= MOST_FACTORS or len(values) < len(axes) + 2 or not units.any():
         return np.empty((0, numbers.shape[1])), np.empty(0)
     folds, usual = units % 10, np.ones(len(values), bool)
     for unexplained in (np.inf, RELATED):  # first find the odd rows, which would hide a relation
@@ -222,6 +227,10 @@ def _regressions(values: Floats) -> tuple[Floats, Floats]:
     precision = np.linalg.inv(scatter)
     weights = precision / np.sqrt(np.diag(precision))[:, None]
     return weights, weights @ values.mean(axis=0)
+
+
+def _lacking(numbers: Floats, weights: Floats) -> Bools:
+    return np.asarray(np.isnan(numbers[:, weights.any(axis=0)]).any(axis=1))
 
 
 def _breach(numbers: Floats, weights: Floats, offsets: Floats) -> Floats:

@@ -27,7 +27,15 @@ def with_empty_cells(rng, rows):
     return np.where(rng.random(X.shape) < 0.1, np.nan, X)
 
 
+def from_two_sources(rng, rows):
+    """The second source reports one column less, and its shares have another total."""
+    X = np.column_stack([mixtures(rng, rows), rng.random(rows)])
+    X[::3] *= [0.8, 0.8, 0.8, 1, np.nan]
+    return X
+
+
 TABLES = {
+    "two sources": from_two_sources,
     "normal": lambda rng, rows: rng.normal(size=(rows, 6)),
     "skewed": lambda rng, rows: rng.lognormal(rng.normal(size=(rows, 1)), 0.3, (rows, 5)),
     "spectra": lambda rng, rows: rng.normal(size=(rows, 120)).cumsum(axis=1),
