@@ -1,14 +1,18 @@
 """What to show, free of any format. All its strings are plain text, never markup."""
 
+import itertools
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 UNDEFINED = "n/a"
+LONGEST_NUMBER = 9  # characters; a longer one gets fewer decimals, or an exponent
+NARROWEST_TEXT = 12  # characters; a column of text wraps down to this before its table is split
 # Control characters and direction overrides, which could rewrite a terminal or reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -42,8 +46,18 @@ class Column:
     def of_numbers(cls, title: str, values: Any, group: str = "", style: str = "") -> "Column":
         """In the format `style`, or else with about three figures and aligned decimal points."""
         values = np.asarray(values, np.float64)
-        style = style or _style_for(values)
-        return cls(title, [number(value, style) for value in values], True, group)
+        if style:
+            return cls(title, [number(value, style) for value in values], True, group)
+        shared = style_for(values)
+        return cls(title, [_beside_others(value, shared) for value in values], True, group)
+
+    def width(self, measure: Callable[[str], float] = len) -> float:
+        """With no cell wrapped."""
+        return max(map(measure, [self.title, self.group, *self.cells]))
+
+    def least_width(self, measure: Callable[[str], float] = len) -> float:
+        """Text can wrap, and a number cannot."""
+        return self.width(measure) if self.numeric else min(self.width(measure), NARROWEST_TEXT)
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,30 @@ class Grid:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """Each shared heading with its number of columns; nothing if no column has one."""
+        names = [column.group for column in self.columns]
+        runs = itertools.groupby(names) if any(names) else ()
+        return [(name, len(list(run))) for name, run in runs]
+
+    def split(self, room: float, gap: float, measure: Callable[[str], float] = len) -> list["Grid"]:
+        """Tables that each fit in `room`, and each begin with the first column. The columns of a
+        group stay together if they can."""
+        first, *others = self.columns
+
+        def fits(columns: list[Column]) -> bool:
+            return sum(each.least_width(measure) + gap for each in [first, *columns]) - gap <= room
+
+        parts: list[list[Column]] = [[]]
+        for name, run in itertools.groupby(others, lambda column: column.group):
+            group = list(run)
+            for piece in [group] if name and fits(group) else [[column] for column in group]:
+                if parts[-1] and not fits(parts[-1] + piece):
+                    parts.append([])
+                parts[-1] += piece
+        return [replace(self, columns=[first, *part]) for part in parts]
+
 
 Block = Heading | Paragraph | Bullets | Grid
 
@@ -68,11 +106,28 @@ class Document:
 
 
 def number(value: float, style: str = "") -> str:
+    """In the format `style`, or else with about three figures."""
     if not math.isfinite(value):
         return UNDEFINED
-    text = format(value, style or _style_for(np.array([value])))
-    text = text if len(text) <= 8 else f"{value:.2e}" if value > 0 else f"{value:.1e}"
+    text = format(value, style or style_for([value]))
+    if len(text.removeprefix("-")) > LONGEST_NUMBER and not style.endswith(("e", "g")):
+        return f"{number(100 * value)}%" if style.endswith("%") else number(value)
     return text.removeprefix("-") if not text.strip("-0.%") else text
+
+
+def style_for(values: ArrayLike) -> str:
+    """The format that gives most of these values at least three figures."""
+    sizes = np.abs(np.asarray(values, np.float64))
+    sizes = sizes[np.isfinite(sizes) & (sizes != 0)]
+    typical = np.quantile(sizes, 0.25) if len(sizes) else 1.0
+    decimals = 3 - math.floor(math.log10(typical)) - (typical < 1)
+    return f".{max(decimals, 0)}f" if -4 < decimals <= 6 else ".2e"
+
+
+def _beside_others(value: float, style: str) -> str:
+    """In its column's style, unless that would round most of it away."""
+    kept = not math.isfinite(value) or abs(float(format(value, style)) - value) <= abs(value) / 20
+    return number(value, style if kept else "")
 
 
 def settings_text(settings: dict[str, Any]) -> str:
@@ -84,10 +139,3 @@ def settings_text(settings: dict[str, Any]) -> str:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
-
-
-def _style_for(values: np.ndarray[Any, Any]) -> str:
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    typical = np.quantile(sizes, 0.25) if len(sizes) else 1.0
-    decimals = 3 - math.floor(math.log10(typical)) - (typical < 1)
-    return ".2e" if decimals > 6 else f".{max(decimals, 0)}f"

@@ -1,35 +1,12 @@
-"""A document as Markdown, LaTeX or HTML. Each escapes every string, so text stays text."""
+"""A document as Markdown or HTML. Each escapes every string, so text stays text."""
 
 import html
-import itertools
 import re
-import unicodedata
 
 from ensemblr.display.document import Block, Bullets, Document, Grid, Heading, printable
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)] ")
-_GREEK = {  # pdflatex stops at these; the capitals that look Latin have no command
-    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
-    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
-}
-_LATEX = str.maketrans(
-    {c: f"$\\{name.title() if c.isupper() else name.lower()}$" for c, name in _GREEK.items()}
-    | {c: f"$_{{{sign}}}$" for c, sign in zip("₀₁₂₃₄₅₆₇₈₉₊₋", "0123456789+-", strict=True)}
-    | {c: f"$^{{{sign}}}$" for c, sign in zip("⁰⁴⁵⁶⁷⁸⁹⁺⁻", "0456789+-", strict=True)}
-    | {character: f"\\{character}" for character in "#$%&_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # or they would attach to \\
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "−": "$-$",
-        "≤": r"$\le$",
-        "≥": r"$\ge$",
-    }
-)
+_PAGE_WIDTH = 104  # characters of a table that an A4 page holds
 
 
 def as_markdown(document: Document) -> str:
@@ -61,40 +38,6 @@ def _markdown_block(block: Block) -> str:
     return ("### " if isinstance(block, Heading) else "") + _markdown(block.text)
 
 
-def as_latex(document: Document) -> str:
-    """A fragment for a document that loads booktabs."""
-    head = ["% Needs \\usepackage{booktabs}", f"\\paragraph{{{_latex(document.title)}}}\\mbox{{}}"]
-    return "\n\n".join([*head, *map(_latex_block, document.blocks)]) + "\n"
-
-
-def _latex(text: str) -> str:
-    return printable(text).translate(_LATEX).replace("--", "-{}-")
-
-
-def _latex_block(block: Block) -> str:
-    if isinstance(block, Grid):
-        return latex_table(block)
-    if isinstance(block, Bullets):
-        items = [f"\\item {_latex(item)}" for item in block.items]
-        return "\n".join(["\\begin{itemize}", *items, "\\end{itemize}"])
-    if isinstance(block, Heading):
-        return f"\\paragraph{{{_latex(block.text)}}}\\mbox{{}}"
-    return _latex(block.text)
-
-
-def latex_table(grid: Grid) -> str:
-    aligned = "".join(
-        "r" if c.numeric else "p{0.55\\linewidth}" if max(map(len, ["", *c.cells])) > 45 else "l"
-        for c in grid.columns
-    )
-    spans = [f"\\multicolumn{{{count}}}{{c}}{{{_latex(name)}}}" for name, count in _groups(grid)]
-    head = [spans] * bool(spans) + [[_latex(column.title) for column in grid.columns]]
-    body = [[re.sub(r"^-(?=\d)", "$-$", _latex(cell)) for cell in row] for row in grid.rows]
-    head_lines, body_lines = ([" & ".join(row) + r" \\" for row in part] for part in (head, body))
-    lines = ["\\toprule", *head_lines, "\\midrule", *body_lines, "\\bottomrule"]
-    return "\n".join([f"\\noindent\\begin{{tabular}}{{{aligned}}}", *lines, "\\end{tabular}"])
-
-
 def as_html(document: Document) -> str:
     """A fragment, as a notebook shows it."""
     title = f"<p><strong>{_html(document.title)}</strong></p>"
@@ -107,7 +50,7 @@ def _html(text: str) -> str:
 
 def html_block(block: Block) -> str:
     if isinstance(block, Grid):
-        return _html_table(block)
+        return "\n".join(map(_html_table, block.split(_PAGE_WIDTH, gap=2)))
     if isinstance(block, Bullets):
         return "<ul>" + "".join(f"<li>{_html(item)}</li>" for item in block.items) + "</ul>"
     if isinstance(block, Heading):
@@ -117,7 +60,10 @@ def html_block(block: Block) -> str:
 
 
 def _html_table(grid: Grid) -> str:
-    sides = [f' style="text-align:{"right" if c.numeric else "left"}"' for c in grid.columns]
+    sides = [
+        ' class="number" style="text-align:right"' if column.numeric else ' style="text-align:left"'
+        for column in grid.columns
+    ]
 
     def row(tag: str, cells: tuple[str, ...], marked: bool = False) -> str:
         inner = (f"<{tag}{s}>{_html(cell)}</{tag}>" for s, cell in zip(sides, cells, strict=True))
@@ -125,13 +71,8 @@ def _html_table(grid: Grid) -> str:
 
     spans = "".join(
         f'<th colspan="{count}" style="text-align:center">{_html(name)}</th>'
-        for name, count in _groups(grid)
+        for name, count in grid.groups
     )
     head = (f"<tr>{spans}</tr>" if spans else "") + row("th", tuple(c.title for c in grid.columns))
     body = "\n".join(row("td", cells, at == grid.marked) for at, cells in enumerate(grid.rows))
     return f'<div class="grid"><table><thead>{head}</thead><tbody>\n{body}\n</tbody></table></div>'
-
-
-def _groups(grid: Grid) -> list[tuple[str, int]]:
-    names = [column.group for column in grid.columns]
-    return [(name, len(list(run))) for name, run in itertools.groupby(names)] if any(names) else []

@@ -8,7 +8,8 @@ import pandas as pd
 from ensemblr.display import FORMATS
 from ensemblr.display.data_formats import as_csv, as_json
 from ensemblr.display.document import Document
-from ensemblr.display.markup import as_html, as_latex, as_markdown
+from ensemblr.display.latex import as_latex
+from ensemblr.display.markup import as_html, as_markdown
 from ensemblr.errors import unknown
 
 

@@ -32,7 +32,8 @@ def as_terminal_text(document: Document, colour: bool = False) -> str:
             console.print()
         after_heading = isinstance(block, Heading)
         if isinstance(block, Grid):
-            console.print(_table(block))
+            for at, part in enumerate(block.split(WIDTH, gap=1)):
+                console.print(*[""] * bool(at), _table(part))
         elif isinstance(block, Bullets):
             for item in block.items:
                 console.print(_wrapped(item, "", "- "))
@@ -57,7 +58,7 @@ def _wrapped(text: str, style: str, bullet: str = "") -> Text:
 
 def _table(grid: Grid) -> Table:
     table = Table(box=RULED, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-    if sum(max(map(len, [c.title, *c.cells])) + 2 for c in grid.columns if c.numeric) > WIDTH - 14:
+    if sum(column.least_width() + 2 for column in grid.columns) - 2 > WIDTH:
         table.padding = (0, 0, 0, 0)
     for column in grid.columns:
         table.add_column(

@@ -2,7 +2,7 @@
 
 from ensemblr.display.data_formats import csv_bytes
 from ensemblr.display.document import Document, Grid, Heading
-from ensemblr.display.markup import as_latex
+from ensemblr.display.latex import as_latex
 from ensemblr.evaluation.describing.analysis import Analysis
 
 # Every table that a kind of report may hold, so that a folder can be checked before any fit.

@@ -20,6 +20,8 @@ class Analysis(Presentable):
     """`evaluations` has one for each target or dataset. `options` are as the user gave them."""
 
     kind: ClassVar[str]  # the command's last word
+    table_names: ClassVar[tuple[str, ...]] = ()  # every name that `tables()` may use
+    has_own_models: ClassVar[bool] = False  # in place of the evaluations'; `procedure` names them
 
     def __init__(self, evaluations: Sequence[Evaluation], options: Options) -> None:
         self.evaluations, self.options = list(evaluations), options
@@ -45,6 +47,10 @@ class Analysis(Presentable):
     @abstractmethod
     def tables(self) -> dict[str, pd.DataFrame]:
         """The numbers behind the sections, by name, at full precision."""
+
+    def procedure(self) -> str:
+        """What was done beyond the plain evaluations, for the methods of a report."""
+        return ""
 
     @property
     def labels(self) -> list[str]:

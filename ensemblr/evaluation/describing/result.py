@@ -27,6 +27,9 @@ class Result(Analysis):
     """
 
     kind = "evaluate"
+    table_names = (
+        "targets", "scores", "folds", "members", "candidates", "by_category", "comparisons"
+    )  # fmt: skip
 
     def __init__(
         self,
