@@ -23,18 +23,21 @@ _log = logging.getLogger("ensemblr")
 
 def figures(result: Analysis) -> "dict[str, Figure]":
     """The report's figures by name, for you to change or save."""
-    from ensemblr.report.plates import draw_plates
+    from ensemblr.report.contents import draw_figures, report_on
 
-    plates = draw_plates(_checked(result).kind, result)
-    return {name: plate.figure for name, plate in plates.items()}
+    report = report_on(result, Runner(_checked(result).options.jobs))
+    return {name: each.figure for name, each in draw_figures(report).items()}
 
 
 def write_report(result: Analysis, out: str | Path, overwrite: bool = False) -> Path:
     """Write what `out=` would have, and return the path of report.html."""
     from ensemblr.report.writing import record_of, write
 
-    with protecting(_checked(result).options.input_files()):
-        return write(result, record_of(result), Path(out).expanduser(), overwrite)
+    options = _checked(result).options
+    with protecting(options.input_files()):
+        return write(
+            result, record_of(result), Path(out).expanduser(), overwrite, Runner(options.jobs)
+        )
 
 
 def run_and_report(
@@ -49,11 +52,13 @@ def run_and_report(
 
     out, record = Path(options.out).expanduser(), Record(kind, selected, options)
     check_destination(out, record, options.overwrite)  # before the folder is made
-    with claimed(out):
-        with open_runner(options.jobs, options.scheduler, out, options.overwrite) as runner:
-            result = work(runner)
+    with (
+        claimed(out),
+        open_runner(options.jobs, options.scheduler, out, options.overwrite) as runner,
+    ):
+        result = work(runner)
         try:
-            _log.info("Wrote %s", write(result, record, out, options.overwrite))
+            _log.info("Wrote %s", write(result, record, out, options.overwrite, runner))
         except (InputError, RunError) as error:
             error.result = result
             raise

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,10 +46,10 @@ class Column:
     def of_numbers(cls, title: str, values: Any, group: str = "", style: str = "") -> "Column":
         """In the format `style`, or else with about three figures and aligned decimal points."""
         values = np.asarray(values, np.float64)
-        if style:
-            return cls(title, [number(value, style) for value in values], True, group)
-        shared = style_for(values)
-        return cls(title, [_beside_others(value, shared) for value in values], True, group)
+        cells = (
+            [number(v, style) for v in values] if style else numbers_in(values, style_for(values))
+        )
+        return cls(title, cells, True, group)
 
     def width(self, measure: Callable[[str], float] = len) -> float:
         """With no cell wrapped."""
@@ -124,10 +124,13 @@ def style_for(values: ArrayLike) -> str:
     return f".{max(decimals, 0)}f" if -4 < decimals <= 6 else ".2e"
 
 
-def _beside_others(value: float, style: str) -> str:
-    """In its column's style, unless that would round most of it away."""
-    kept = not math.isfinite(value) or abs(float(format(value, style)) - value) <= abs(value) / 20
-    return number(value, style if kept else "")
+def numbers_in(values: Iterable[float], style: str) -> list[str]:
+    """In one style, but for any value that it would round to something else."""
+
+    def suits(value: float) -> bool:
+        return math.isfinite(value) and abs(float(format(value, style)) - value) <= abs(value) / 20
+
+    return [number(value, style if suits(value) else "") for value in map(float, values)]
 
 
 def settings_text(settings: dict[str, Any]) -> str:

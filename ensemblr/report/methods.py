@@ -1,94 +1,175 @@
-"""A methods paragraph, written from what really ran."""
+"""The methods of a paper, written from what really ran: the models and their validation."""
 
-from collections.abc import Iterable
-
-import numpy as np
+from collections.abc import Callable
+from typing import Any
 
 from ensemblr import __version__
-from ensemblr.display.document import settings_text
+from ensemblr.display.document import number, settings_text
 from ensemblr.display.phrases import counted
-from ensemblr.errors import listed
-from ensemblr.evaluation.describing import wording
-from ensemblr.evaluation.describing.analysis import Analysis
+from ensemblr.evaluation.cross_validation import _shares
+from ensemblr.evaluation.describing.wording import joined
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.learners import LearnerSetup
 from ensemblr.evaluation.statistics import INTERVAL_METHOD, TEST_METHOD
-from ensemblr.studies.study import Study
-from ensemblr.studies.tuners import TunersStudy
+from ensemblr.report import methods_of_data
+from ensemblr.report.report import Report
 
 
-def methods_text(result: Analysis) -> str:
-    evaluations = result.evaluations
-    first = evaluations[0]
-    sentences = [f"The analysis was run with ensemblr {__version__}.", *map(_data, evaluations)]
-    if isinstance(result, TunersStudy):
-        sentences.append(_learners(result.setups.values(), None))
-    else:
-        # Datasets of different sizes may get different learners or candidates.
-        models = dict.fromkeys(_models(evaluation) for evaluation in evaluations)
-        each = [f"On {evaluation.label}: {_models(evaluation)}" for evaluation in evaluations]
-        sentences += models if len(models) == 1 else each
-    sentences.append(result.method() if isinstance(result, Study) else wording.protocol_text(first))
-    if first.test:
-        rows = counted(len(first.test.y), "row")
-        sentences.append(f"The final fits were also scored on {first.test.name} ({rows}).")
-    sentences.append(
-        "Held-out rows were pooled within each repeat and the scores averaged over repeats."
-    )
-    sentences += [first.task.definitions, INTERVAL_METHOD]
-    sentences += [TEST_METHOD] if result.verdict.comparisons else []
-    return " ".join(sentences)
+def methods_paragraphs(report: Report[Any]) -> list[str]:
+    analysis = report.analysis
+
+    def of_each(sentences: Callable[[Evaluation], list[str]]) -> list[str]:
+        found: list[str] = analysis.of_each(sentences)
+        return found
+
+    several = len(report.by_label) > len(report.datasets)
+    paragraphs = [
+        [
+            f"The analysis was run with ensemblr {__version__}.",
+            "Each target was modelled separately, and none was a feature of another." * several,
+            *of_each(lambda each: methods_of_data.selection(each, analysis.options)),
+        ],
+        of_each(methods_of_data.preprocessing),
+        [] if analysis.has_own_models else of_each(_models),
+        [
+            *of_each(_folds),
+            *([] if analysis.has_own_models else of_each(_tuning)),
+            analysis.procedure(),
+            *of_each(_scoring),
+            INTERVAL_METHOD,
+            TEST_METHOD * bool(analysis.verdict.comparisons),
+            *of_each(_checks),
+            _importance(report),
+        ],
+    ]
+    return [" ".join(filter(None, sentences)) for sentences in paragraphs if sentences]
 
 
-def _data(evaluation: Evaluation) -> str:
-    samples = evaluation.samples
-    names = samples.schema.names
+def _models(evaluation: Evaluation) -> list[str]:
+    run, sentences = evaluation.run, []
+    if learners := [_learner(run.setups[name], evaluation) for name in evaluation.members]:
+        sentences.append(f"The learner{'s were' if learners[1:] else ' was'} {_all(learners)}.")
+    if run.failed:
+        sentences.append(f"{_all(list(run.failed))} failed, and took no further part.")
+    if evaluation.stack.ensembles:
+        weighting = run.stacker.description or f"by the method {run.stacker.name}"
+        sentences.append(
+            f"The ensemble ensK takes the K learners with the lowest cross-validated error "
+            f"({evaluation.task.error_title}) and weights them {weighting}. The ensemble of all "
+            f"of them, {evaluation.default}, was chosen in advance as the model to report."
+        )
+    baselines = [
+        _learner(run.setups[n], evaluation) for n in evaluation.fitted if run.is_baseline(n)
+    ]
+    baselines += [f"the formula {each.name} = {each.expression}" for each in evaluation.formulas]
+    if baselines:
+        sentences.append(f"The baseline{'s were' if baselines[1:] else ' was'} {_all(baselines)}.")
+    return sentences
+
+
+def _learner(setup: LearnerSetup, evaluation: Evaluation) -> str:
+    learner = setup.learner
+    facts = [learner.description or type(learner.estimator).__name__]
+    if (tried := len(evaluation.cv.trials[learner.name])) > 1:
+        search = f"{setup.search.name} search of {tried} settings of {_all(setup.space.names)}"
+        own_folds = f", scored on {evaluation.protocol.search_folds} folds"
+        facts.append(search + own_folds * (setup.candidates is None))
+    if setup.fixed:
+        facts.append(f"fixed: {settings_text(setup.fixed)}")
+    return f"{learner.name} ({'; '.join(facts)})"
+
+
+def _folds(evaluation: Evaluation) -> list[str]:
+    protocol, samples = evaluation.protocol, evaluation.samples
+    column = evaluation.selected.source.selection.fold_column
+    repeated = f", repeated {protocol.repeats} times" * (protocol.repeats > 1)
+    k_fold = f"{protocol.folds}-fold cross-validation{repeated}"
+    left_out = "one" if samples.groups is None else "one-group"
+    giver = f"in the column {column}" if column else "by the user"
+    design = {
+        "stratified": f"{k_fold}, with folds stratified on the target",
+        "grouped": k_fold,
+        "given": f"{k_fold}, on the folds given {giver}",
+        "leave-one-out": f"leave-{left_out}-out cross-validation ({protocol.folds} folds)",
+        "time": f"{protocol.folds} successive folds in order of {samples.time_column}. Each was "
+        "predicted from earlier rows only, and the earliest rows served only for training",
+    }[protocol.design]
+    return [
+        f"Models were scored by {design}.",
+        *methods_of_data.kept_together(evaluation),
+        f"The random seed was {protocol.seed}.",
+    ]
+
+
+def _tuning(evaluation: Evaluation) -> list[str]:
+    protocol, plan = evaluation.protocol, evaluation.cv.plan
+    if not protocol.nested:
+        return [
+            "Settings were chosen by one separate cross-validation on all rows, and learners were "
+            "ranked and weighted on the predictions that were then scored, as in caret. "
+            "Preprocessing also saw all rows, so these scores are optimistic."
+        ]
+    sentences = [
+        "The cross-validation was nested: tuning, ranking and weighting were redone within each "
+        "training set, by an inner cross-validation, so that the scored rows took no part in them."
+    ]
+    if any(len(tuning.folds) > 1 for tuning in plan.tunings):
+        blocks = len(plan.tunings) // protocol.repeats
+        sentences.append(f"For this the folds formed {blocks} blocks, each left out as a whole.")
+    setups = [evaluation.run.setups[name] for name in evaluation.members]
+    sharing = [s.learner.name for s in setups if s.candidates and _shares(s, plan, protocol)]
+    if sharing:
+        sentences.append(
+            f"In the inner folds, {_all(sharing)} reused hyperparameters that were fitted on the "
+            "whole training set."
+        )
+    return sentences
+
+
+def _scoring(evaluation: Evaluation) -> list[str]:
+    averaged = " within each repeat, and the scores averaged" * (evaluation.protocol.repeats > 1)
+    sentences = [
+        f"The held-out predictions of all folds were pooled{averaged}.",
+        "The final fit was trained on all the rows of the cross-validation.",
+    ]
+    if test := evaluation.test:
+        sentences.append(f"It was also scored on {test.name} ({counted(len(test.y), 'row')}).")
+    if by := evaluation.samples.by_column:
+        sentences.append(f"Held-out predictions were also scored within each category of {by}.")
+    return [*sentences, evaluation.task.definitions]
+
+
+def _checks(evaluation: Evaluation) -> list[str]:
+    task = evaluation.task
+    return [
+        f"A further cross-validation, for {each.applies_to}, "
+        + ("without tuning again" if each.held_out else "with a quick stand-in model")
+        + f", gave an error ({task.error_title}) of {number(each.scores[task.error])}."
+        for each in evaluation.caveats
+    ]
+
+
+def _importance(report: Report[Any]) -> str:
+    if not (measured := report.importances.measured):
+        return ""
+    shuffles = joined([str(count) for count in sorted({own.shuffles for own in measured.values()})])
     text = (
-        f"The target {samples.target} was predicted from {counted(len(names), 'feature')} "
-        f"({listed(names)}) in {len(samples):,} samples of {evaluation.label}."
+        f"Feature importance is the rise in the error ({report.task.error_title}) on held-out rows "
+        f"of the first repeat when the feature is shuffled among them, averaged over {shuffles} "
+        "shuffles."
     )
-    if empty := int(np.isnan(samples.X).sum()):
-        text += f" Empty feature cells ({empty:,}) were imputed."
-    if evaluation.protocol.whole_table and evaluation.protocol.outliers == "iqr":
-        text += " Rows outside 1.5 interquartile ranges had been removed from the whole table."
+    evaluations = {each.samples.target: each for each in report.analysis.evaluations}
+    for target, own in measured.items():
+        samples, subject = (
+            evaluations[target].samples,
+            f"For {target}, it" if report.has_several else "It",
+        )
+        if own.rows < len(samples) or len(own.features) < samples.X.shape[1]:
+            features = f"the {len(own.features)} features that moved the predictions most"
+            which = f", for {features}" * (len(own.features) < samples.X.shape[1])
+            text += f" {subject} was measured on {counted(own.rows, 'row')}{which}."
     return text
 
 
-def _models(evaluation: Evaluation) -> str:
-    sentences = [
-        _learners([evaluation.run.setups[name] for name in evaluation.members], evaluation)
-    ]
-    if evaluation.protocol.recipes:
-        sentences.append("Candidates were chosen by one separate cross-validation on all rows.")
-    if evaluation.run.failed:
-        sentences.append(f"Left out after failing: {listed(evaluation.run.failed)}.")
-    if evaluation.stack.ensembles:
-        sentences.append(
-            "The ensemble ensK takes the K learners with the lowest cross-validated RMSE and "
-            f"weights them {evaluation.run.stacker.description}; {evaluation.default} was named as "
-            "the default in advance."
-        )
-    baselines = [name for name in evaluation.fitted if evaluation.kinds[name] == "baseline"]
-    baselines += [f"{formula.name} = {formula.expression}" for formula in evaluation.formulas]
-    if baselines:
-        sentences.append(f"Baselines: {'; '.join(baselines)}.")
-    return " ".join(filter(None, sentences))
-
-
-def _learners(setups: Iterable[LearnerSetup], evaluation: Evaluation | None) -> str:
-    described = []
-    for setup in setups:
-        learner = setup.learner
-        facts = [learner.description or type(learner.estimator).__name__]
-        if evaluation is None:  # a description may speak of a search that this run replaces
-            facts = [type(learner.estimator).__name__, f"tuning {listed(setup.space.names)}"]
-        elif (tried := len(evaluation.cv.trials[learner.name])) > 1:
-            facts.append(
-                f"{setup.search.name} search of {tried} candidates for {listed(setup.space.names)}"
-            )
-            if setup.candidates is None:
-                facts[-1] += f", on {evaluation.protocol.search_folds} folds"
-        if setup.fixed:
-            facts.append(f"fixed: {settings_text(setup.fixed)}")
-        described.append(f"{learner.name} ({'; '.join(facts)})")
-    return f"Learners: {', '.join(described)}." if described else ""
+def _all(items: Any) -> str:
+    return joined(list(items), most=len(items))

@@ -9,21 +9,17 @@ from markupsafe import Markup
 
 from ensemblr.display.document import printable
 from ensemblr.display.markup import html_block
-from ensemblr.evaluation.describing.analysis import Analysis
-from ensemblr.report.methods import methods_text
-from ensemblr.report.plates import Plate
-
-_PIXELS_PER_INCH = 125
+from ensemblr.report.figures.common import CaptionedFigure
+from ensemblr.report.methods import methods_paragraphs
+from ensemblr.report.report import Report
 
 
 def page(
-    result: Analysis,
-    plates: Mapping[str, Plate],
+    report: Report[Any],
+    figures: Mapping[str, CaptionedFigure],
     svgs: Mapping[str, bytes],
     record: Mapping[str, Any],
 ) -> str:
-    evaluations, methods = result.evaluations, methods_text(result)
-    blocks = [b for name, own in result.sections().items() if name != "method" for b in own]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemblr.report", "templates"),
         autoescape=True,
@@ -32,21 +28,22 @@ def page(
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     return templates.get_template("report.html.jinja").render(
-        title=result.title,
-        verdict=result.verdict.text,
-        simulated=[evaluation.samples.name for evaluation in evaluations if evaluation.simulated],
-        blocks=[Markup(html_block(block)) for block in blocks],
-        figures=[
-            {
-                "name": name,
-                "caption": plate.caption,
-                "width": round(plate.figure.get_figwidth() * _PIXELS_PER_INCH),
+        title=report.analysis.title,
+        simulated=dict.fromkeys(e.samples.name for e in report.by_label.values() if e.simulated),
+        sections={
+            name: Markup("\n".join(map(html_block, blocks)))
+            for name, blocks in report.sections.items()
+        },
+        figures={
+            name: {
+                "caption": each.caption,
+                "inches": round(each.figure.get_figwidth(), 2),
                 # As images, the figures cannot clash over the ids inside them.
                 "svg": base64.b64encode(svgs[name]).decode(),
             }
-            for name, plate in plates.items()
-        ],
-        audits=[(evaluation.label, evaluation.audit.findings) for evaluation in evaluations],
-        methods=methods,
+            for name, each in figures.items()
+        },
+        findings=report.analysis.of_each(lambda each: [f.message for f in each.audit.findings]),
+        methods=methods_paragraphs(report),
         record=record,
     )

@@ -1,36 +1,30 @@
 """The report's tables, each as CSV and as LaTeX."""
 
+from typing import Any
+
 from ensemblr.display.data_formats import csv_bytes
-from ensemblr.display.document import Document, Grid, Heading
+from ensemblr.display.document import Document, Grid, Paragraph
 from ensemblr.display.latex import as_latex
-from ensemblr.evaluation.describing.analysis import Analysis
-
-# Every table that a kind of report may hold, so that a folder can be checked before any fit.
-_CSV = {
-    "evaluate": ["targets", "scores", "folds", "members", "candidates", "by_category"],
-    "sizes": ["sizes", "scores", "members", "correlations", "stability"],
-    "samples": ["samples"],
-    "tuners": ["tuners", "settings", "repeats", "convergence"],
-}
+from ensemblr.report.report import Report
 
 
-def table_names(kind: str) -> list[str]:
-    csv = [f"tables/{name}.csv" for name in (*_CSV[kind], "comparisons")]
-    return [*csv, "tables/main.tex", "tables/all.tex", "predictions.csv"]
-
-
-def table_files(result: Analysis) -> dict[str, bytes]:
-    label = ", ".join(dict.fromkeys(each.label for each in result.evaluations))
-    paths = {f"tables/{name}.csv": frame for name, frame in result.tables().items() if len(frame)}
-    paths["predictions.csv"] = result.predictions
-    sections = result.sections()
-
-    def latex(*names: str) -> bytes:
-        own = [sections[n] for n in names if any(isinstance(b, Grid) for b in sections.get(n, ()))]
-        blocks = [block for each in own for block in each if isinstance(block, Grid | Heading)]
-        return as_latex(Document(result.title, blocks)).encode(errors="replace")
-
+def table_files(report: Report[Any]) -> dict[str, bytes]:
+    label = ", ".join(dict.fromkeys(each.label for each in report.datasets))
+    paths = {f"tables/{name}.csv": frame for name, frame in report.tables().items() if len(frame)}
+    paths["predictions.csv"] = report.analysis.predictions
     return {
         path: csv_bytes(frame if "dataset" in frame else frame.assign(dataset=label))
         for path, frame in paths.items()
-    } | {"tables/main.tex": latex("main", "test"), "tables/all.tex": latex(*sections)}
+    } | {
+        "tables/main.tex": _latex(report, ["main", "test"]),
+        "tables/all.tex": _latex(report, list(report.sections)),
+    }
+
+
+def _latex(report: Report[Any], names: list[str]) -> bytes:
+    """The sections that have a table, each with its heading and the key to its marks."""
+    sections = [report.sections.get(name, []) for name in names]
+    blocks = [block for own in sections if any(isinstance(b, Grid) for b in own) for block in own]
+    if caution := report.first.protocol.caution:
+        blocks.append(Paragraph(caution))
+    return as_latex(Document(report.analysis.title, blocks)).encode(errors="replace")

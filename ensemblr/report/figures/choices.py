@@ -1,79 +1,125 @@
 """Figures of what was chosen and why: weights, correlations and candidates."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ensemblr.display.figure_style import COLOURS, GREY, literal, styled
-from ensemblr.display.panels import height_for, name_rows, panels
-from ensemblr.report.figures import LONGEST_NAME, of_target
+from ensemblr.display.figure_style import COLOURS, GREY, TWO_COLUMNS
+from ensemblr.display.panels import legend_above, panels
+from ensemblr.evaluation.describing import details
+from ensemblr.report.figures.common import (
+    CaptionedFigure,
+    figure_number,
+    heat_map,
+    heat_map_size,
+    label_error,
+    row_panels,
+)
+from ensemblr.report.report import Report
 
-MOST_NUMBERED = 12  # rows of a heat map whose cells still have room for their values
 MOST_FOLDS_SHOWN = 100
+MOST_COLUMNS = 20  # of the data, in a heat map
+NUMBERED_CELL = 0.36  # inches that a cell of a heat map needs to hold its value
 
 
-@styled()
-def weight_bars(weights: Mapping[str, tuple[pd.Series, pd.DataFrame]], footer: str) -> Figure:
-    """For each dataset, the final weights and a table of them by folds × members."""
-    if any(len(by_fold) > MOST_FOLDS_SHOWN for _, by_fold in weights.values()):
-        pass
-    most = max(len(final) for final, _ in weights.values())
-    figure, axes = panels(footer, list(weights), height_for(range(most)) + 0.5)
-    for ax, (final, by_fold) in zip(axes, weights.values(), strict=True):
-        at, dots = np.arange(len(final)), by_fold[final.index].to_numpy()[:MOST_FOLDS_SHOWN]
+def weights(report: Report[Any]) -> CaptionedFigure | None:
+    stacked = {label: each for label, each in report.by_label.items() if each.stack.ensembles}
+    if not stacked:
+        return None
+    by_fold = {label: details.fold_weights(each) for label, each in stacked.items()}
+    figure, axes, names = row_panels(report, {label: list(own) for label, own in by_fold.items()})
+    for ax, (label, each) in zip(axes, stacked.items(), strict=True):
+        final, dots = each.stack.ensembles[each.default].weights, by_fold[label][:MOST_FOLDS_SHOWN]
         ax.use_sticky_edges = False
-        ax.barh(at, final, 0.7, color=COLOURS[5], label="final fit")
+        at = [names.index(name) for name in dots]
+        ax.barh(at, [final[name] for name in dots], 0.7, color=COLOURS[5], label="final fit")
         if len(dots):
             rows = at + np.linspace(-0.25, 0.25, len(dots))[:, None]
-            ax.plot(dots.ravel(), rows.ravel(), "k.", ms=3, mew=0, label="an outer fold")
-        name_rows(ax, final.index)
+            ax.plot(dots.to_numpy().ravel(), rows.ravel(), "k.", ms=3, mew=0, label="one CV fold")
         ax.set_xlabel("Weight")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return figure
+    legend_above(figure, axes[0])
+    caption = (
+        "Each learner's weight in the ensemble. Learners that make similar errors can trade weight "
+        "freely, so a small weight does not mean a poor learner."
+    )
+    thinned = any(len(own) > MOST_FOLDS_SHOWN for own in by_fold.values())
+    return CaptionedFigure(
+        figure, caption + f" Dots are the first {MOST_FOLDS_SHOWN} folds." * thinned
+    )
 
 
-@styled()
-def heat_maps(squares: Mapping[str, pd.DataFrame], quantity: str, footer: str) -> Figure:
-    """Correlations, on one scale: from 0 if none is negative, and else from −1."""
+def error_correlation(report: Report[Any]) -> CaptionedFigure | None:
+    stacked = {label: each for label, each in report.by_label.items() if each.stack.ensembles}
+    if not stacked or len(report.by_label) > len(report.datasets):
+        return None
+    squares = {label: details.error_correlation(each) for label, each in stacked.items()}
+    return CaptionedFigure(
+        _correlations(report, squares, "Correlation of errors"),
+        "Pearson correlation of the learners' errors on held-out rows. Near 1, they miss the same "
+        "samples, and an ensemble has little to gain.",
+    )
+
+
+def feature_correlation(report: Report[Any]) -> CaptionedFigure | None:
+    data = report.datasets[0]
+    numbers = data.of_kind("number")
+    numbers = numbers / numbers.abs().max().replace(0, 1)  # squares of huge numbers overflow
+    targets = [name for name in data.targets if name in numbers]
+    features = numbers.drop(columns=targets)
+    if features.empty or numbers.shape[1] < 2:
+        return None
+    caption = "Pearson correlation of the numeric features with each other"
+    caption += f" and with the target{'s' * (len(targets) > 1)}." if targets else "."
+    if features.shape[1] > MOST_COLUMNS:
+        truth = pd.get_dummies(data.frame[data.targets], dtype=float)
+        with np.errstate(all="ignore"):
+            each = [features.corrwith(own / own.abs().max()).abs() for _, own in truth.items()]
+        closest = pd.concat(each, axis=1).max(axis=1).nlargest(MOST_COLUMNS).index
+        caption += (
+            f" Of the {features.shape[1]:,} features, it has the "
+            f"{MOST_COLUMNS} that correlate most with a target."
+        )
+        features = features[closest]
+    square = features.join(numbers[targets]).corr()
+    return CaptionedFigure(_correlations(report, {"": square}, "Pearson correlation"), caption)
+
+
+def _correlations(
+    report: Report[Any], squares: Mapping[str, pd.DataFrame], quantity: str
+) -> Figure:
+    """On one scale: from 0 if none is negative, and else from −1."""
     signed = any((square < 0).any(axis=None) for square in squares.values())
-    colours, lowest = ("RdBu_r", -1) if signed else ("Blues", 0)
-    most = max(len(square) for square in squares.values())
-    height = 4.3 if most > 6 and len(squares) == 1 else 3.3
-    figure, axes = panels(footer, list(squares), height, across=2)
+    colours = {"cmap": "RdBu_r" if signed else "Blues", "vmin": -1 if signed else 0, "vmax": 1}
+    names = max((square.index for square in squares.values()), key=len)
+    width, height = heat_map_size(names, NUMBERED_CELL)
+    if not (numbered := width <= TWO_COLUMNS / min(len(squares), 2)):
+        width, height = heat_map_size(names, 0.2)
+    figure, axes = panels(report.simulated, list(squares), height, 2, width)
     for ax, square in zip(axes, squares.values(), strict=True):
-        values, at = square.to_numpy(), np.arange(len(square))
-        mesh = ax.pcolormesh(at, at, values, cmap=colours, vmin=lowest, vmax=1)
-        labels = [literal(name, LONGEST_NAME) for name in square.index]
-        ax.set_xticks(at, labels, rotation=45, ha="right", rotation_mode="anchor")
-        ax.set_yticks(at, labels)
-        ax.tick_params(length=0, labelsize=8 if most <= MOST_NUMBERED else 6.5)
-        ax.invert_yaxis()
-        ax.spines[:].set_visible(False)
-        if most <= MOST_NUMBERED:
-            for (row, column), value in np.ndenumerate(values):
-                text = "n/a" if np.isnan(value) else f"{value:.2f}".replace("-", "−")
-                colour, size = "white" if abs(value) > 0.6 else "black", 7 if most < 9 else 5.5
-                label = ax.text(column, row, text, ha="center", va="center", c=colour, size=size)
-                label.set_in_layout(False)
+        texts = [figure_number(value, ".2f") for value in square.to_numpy().flat]
+        mesh = heat_map(ax, square, texts if numbered else None, **colours)
     figure.colorbar(mesh, ax=axes, label=quantity, shrink=min(0.8, 2.6 / figure.get_figheight()))
     return figure
 
 
-@styled()
-def candidate_strips(candidates: pd.DataFrame, target: str, footer: str) -> Figure:
-    """From rows of learner, rmse and chosen."""
-    at, names = pd.factorize(candidates["learner"])
-    rmse, chosen = candidates["rmse"].to_numpy(), candidates["chosen"].to_numpy(bool)
-    limit = 3 * rmse[chosen].max()  # one diverged candidate would squeeze all the others
-    if beyond := np.count_nonzero(rmse > limit):
-        pass
-    figure, (ax,) = panels(footer, [""], height_for(range(len(names))) + 0.5)
-    shown = ~chosen & (rmse <= limit)
-    ax.plot(rmse[shown], at[shown], "|", color=GREY, ms=8, mew=0.7, label="candidate")
-    ax.plot(rmse[chosen], at[chosen], "o", color=COLOURS[1], label="chosen")
-    name_rows(ax, names)
-    ax.set_xlabel(of_target("RMSE while tuning", target))
-    figure.legend(loc="outside upper center", ncols=2)
-    return figure
+def tuning(report: Report[Any]) -> CaptionedFigure | None:
+    if report.has_several or (table := details.candidates(report.first)).empty:
+        return None
+    figure, (ax,), _ = row_panels(report, {"": table["learner"]})
+    at, errors = pd.factorize(table["learner"])[0], table[report.task.error].to_numpy()
+    chosen = table["chosen"].to_numpy(bool)
+    limit = 3 * errors[chosen].max()  # one diverged candidate would squeeze all the others
+    shown = ~chosen & (errors <= limit)
+    ax.plot(errors[shown], at[shown], "|", color=GREY, ms=8, mew=0.7, label="tried")
+    ax.plot(errors[chosen], at[chosen], "o", color=COLOURS[1], label="chosen")
+    label_error(report, ax, report.first, "Tuning {}")
+    legend_above(figure, ax)
+    caption = (
+        "The settings that were tried for each learner's final fit. The chosen one looks better "
+        "here than it is, and searches may use different folds, so compare only within a row."
+    )
+    beyond = np.count_nonzero(errors > limit)
+    return CaptionedFigure(figure, caption + f" Off the scale: {beyond} of them." * bool(beyond))

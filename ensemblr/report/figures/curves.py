@@ -1,117 +1,131 @@
-"""The studies' curves: error against ensemble size, training rows, and candidates tried."""
+"""The studies' figures: error against ensemble size, training rows, features and search effort."""
 
 import itertools
 from typing import Any
 
-import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from ensemblr.display.figure_style import (
-    COLOURS,
-    GREY,
-    MARKERS,
-    TWO_COLUMNS,
-    literal,
-    new_figure,
-    styled,
+from ensemblr.display.figure_style import COLOURS, GREY, MARKERS, TWO_COLUMNS, literal, new_figure
+from ensemblr.display.panels import legend_above, panels
+from ensemblr.report.figures.common import (
+    CaptionedFigure,
+    cv_name,
+    label_error,
+    line_look,
+    of_target,
+    row_panels,
 )
-from ensemblr.display.panels import height_for, name_rows, panels
-from ensemblr.report.figures import of_target
-
-_DASHES = ("-", "--", "-.", ":")
-
-
-def _line(position: int) -> dict[str, Any]:
-    """Colour, marker and dashes all differ, so that lines can be told apart in grey."""
-    cues = {"color": COLOURS, "marker": MARKERS, "linestyle": _DASHES}
-    return {cue: values[position % len(values)] for cue, values in cues.items()}
+from ensemblr.report.report import Report
+from ensemblr.studies.samples import SamplesStudy
+from ensemblr.studies.sizes import SizesStudy
+from ensemblr.studies.tuners import UNTUNED, TunersStudy
 
 
-def _pairs_of_panels(footer: str, rows: int) -> tuple[Figure, list[Any]]:
-    figure, axes = new_figure(footer, rows, 2, (TWO_COLUMNS, 0.4 + 2.3 * rows))
-    for ax in axes:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-        ax.grid(axis="y")
-    return figure, list(zip(axes[::2], axes[1::2], strict=True))
-
-
-@styled()
-def size_curves(table: pd.DataFrame, target: str, footer: str) -> Figure:
-    figure, rows = _pairs_of_panels(footer, table["dataset"].nunique())
-    for (cv, final), (label, own) in zip(rows, table.groupby("dataset", sort=False), strict=True):
+def sizes(report: Report[SizesStudy]) -> CaptionedFigure:
+    table = report.analysis.table
+    figure, rows = _pairs_of_panels(report, len(report.by_label))
+    for (cv, final), (label, each) in zip(rows, report.by_label.items(), strict=True):
+        own, error = table[table["dataset"] == label], each.task.error
         for at, (stacker, curve) in enumerate(own.groupby("stacker", sort=False)):
+            look = line_look(at) | {"marker": MARKERS[at % len(MARKERS)]}
             size = curve["size"] + 0.06 * (at - 1)  # side by side, so that the bars all show
-            cv.vlines(size, curve["cv_rmse_low"], curve["cv_rmse_high"], COLOURS[at], lw=0.5)
-            cv.plot(size, curve["cv_rmse"], label=stacker, **_line(at))
-            final.plot(size, curve["final_fit_rmse"], **_line(at))
-        for ax, way in ((cv, "CV"), (final, "final fit")):
-            ax.set(xlabel="Learners in the ensemble", ylabel=of_target("RMSE", target))
-            ax.set_title(f"{literal(label, 45)}: {way}")
-    figure.legend(*rows[0][0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    return figure
+            cv.vlines(
+                size, curve[f"cv_{error}_low"], curve[f"cv_{error}_high"], look["color"], lw=0.5
+            )
+            cv.plot(size, curve[f"cv_{error}"], label=literal(stacker), **look)
+            final.plot(size, curve[f"final_fit_{error}"], **look)
+        for ax, way in ((cv, cv_name(report)), (final, "final fit")):
+            ax.set_title(literal(f"{label}: {way}" if report.has_several else way))
+            ax.set_xlabel("Learners in the ensemble")
+        cv.set_ylabel(of_target(f"{each.task.error_title} for", each))
+    legend_above(figure, rows[0][0])
+    caption = (
+        f"The error ({report.task.error_title}) against the size of the ensemble, for each way of "
+        "weighting it, with 95% intervals. Size 1 is the learner that ranks first. Two sizes can "
+        "differ clearly even where their intervals overlap, as they are scored on the same rows."
+    )
+    return CaptionedFigure(figure, caption)
 
 
-@styled()
-def learning_curves(table: pd.DataFrame, default: str, target: str, footer: str) -> Figure:
+def learning_curves(report: Report[SamplesStudy]) -> CaptionedFigure:
     """A panel for each model with its interval, and the default model's curve to compare with."""
+    table, default, error = report.analysis.table, report.first.default, f"cv_{report.task.error}"
     # A baseline's flat line, far above the others, would set the scale.
     table = table[(table["kind"] != "baseline") | (table["model"] == default)]
-    last = table[table["training_rows"] == table["training_rows"].max()].sort_values("cv_rmse")
+    last = table[table["training_rows"] == table["training_rows"].max()].sort_values(error)
     names = list(dict.fromkeys([default, *last["model"]]))
-    across = 3 if len(names) in (3, 5, 6, 9) else 4
-    figure, axes = panels(footer, names, 1.9 if len(names) > 4 else 2.4, across, sharey=True)
+    height = 1.6 if len(names) > 4 else 2.6
+    figure, axes = panels(report.simulated, names, height, across=4, sharey=True)
     curves = dict(iter(table.groupby("model")))
-    guide = curves[default]
     for ax, name in zip(axes, names, strict=True):
         own, colour = curves[name], COLOURS[1 if name == default else 0]
         rows = own["training_rows"]
-        ax.fill_between(rows, own["cv_rmse_low"], own["cv_rmse_high"], fc=colour, alpha=0.2)
-        ax.plot(rows, own["cv_rmse"], "o-", color=colour, markersize=3)
+        ax.fill_between(rows, own[f"{error}_low"], own[f"{error}_high"], fc=colour, alpha=0.2)
+        ax.plot(rows, own[error], "o-", color=colour, markersize=3)
         if name != default:
-            ax.plot(rows, guide["cv_rmse"], "--", color=COLOURS[1], linewidth=0.8)
-        ax.set_xlabel("Training rows")
+            ax.plot(rows, curves[default][error], "--", color=COLOURS[1], linewidth=0.8)
         ax.grid(axis="y")
     # A learner that blows up on a handful of rows must not flatten every other curve.
-    top = 2 * max(guide["cv_rmse_high"].max(), last["cv_rmse"].max())
-    if table["cv_rmse_high"].max() > top:
+    top = 2 * max(curves[default][f"{error}_high"].max(), last[error].max())
+    if table[f"{error}_high"].max() > top:
         axes[0].set_ylim(0, top)
-    for ax in axes[::across]:
-        ax.set_ylabel(of_target("CV RMSE", target))
-    return figure
+    figure.supxlabel("Training rows")
+    figure.supylabel(of_target(f"CV {report.task.error_title} for", report.first))
+    caption = (
+        f"The error ({report.task.error_title}) on held-out rows against the number of training "
+        "rows, with 95% intervals."
+    )
+    return CaptionedFigure(figure, caption + f" The dashed line is {default}." * (len(names) > 1))
 
 
-@styled()
-def convergence_curves(
-    curves: pd.DataFrame, untuned: pd.Series, target: str, footer: str
-) -> Figure:
-    """`untuned` is each learner's held-out RMSE at its default settings."""
-    figure, rows = _pairs_of_panels(footer, len(untuned))
-    for (seen, unseen), (name, own) in zip(
-        rows, curves.groupby("learner", sort=False), strict=True
-    ):
+def tuners(report: Report[TunersStudy]) -> CaptionedFigure:
+    table, repeats, error = (
+        report.analysis.table,
+        report.analysis.repeats,
+        f"cv_{report.task.error}",
+    )
+    keys = list(zip(table["learner"], table["tuner"], strict=True))
+    figure, (ax,), _ = row_panels(report, {"": itertools.starmap("{}, {}".format, keys)})
+    at = range(len(keys))
+    ax.hlines(at, table[f"{error}_low"], table[f"{error}_high"], COLOURS[0])
+    ax.plot(table[error], at, "o", color=COLOURS[0], label="CV, 95% interval")
+    rows = [keys.index(key) for key in zip(repeats["learner"], repeats["tuner"], strict=True)]
+    ax.plot(repeats[error], rows, "k|", markersize=9, mew=0.6, label="one repeat")
+    label_error(report, ax, report.first)
+    legend_above(figure, ax)
+    caption = (
+        f"The error ({report.task.error_title}) on rows that the search never saw. Each repeat has "
+        "its own folds and search seeds."
+    )
+    return CaptionedFigure(figure, caption)
+
+
+def convergence(report: Report[TunersStudy]) -> CaptionedFigure:
+    table, error = report.analysis.table, report.task.error
+    untuned = table[table["tuner"] == UNTUNED].set_index("learner")[f"cv_{error}"]
+    by_learner = report.analysis.convergence.groupby("learner", sort=False)
+    figure, rows = _pairs_of_panels(report, len(by_learner))
+    for (seen, unseen), (name, own) in zip(rows, by_learner, strict=True):
         for at, (tuner, curve) in enumerate(own.groupby("tuner", sort=False)):
-            look = _line(at) | {"marker": "", "drawstyle": "steps-post", "label": literal(tuner)}
-            seen.plot(curve["candidates"], curve["search_rmse"], **look)
-            unseen.plot(curve["candidates"], curve["cv_rmse"], **look)
+            look = line_look(at) | {"drawstyle": "steps-post", "label": literal(tuner)}
+            seen.plot(curve["candidates"], curve[f"search_{error}"], **look)
+            unseen.plot(curve["candidates"], curve[f"cv_{error}"], **look)
         unseen.axhline(untuned[name], color=GREY, linestyle=":", label="default settings")
         for ax, way in ((seen, "as the search saw it"), (unseen, "on held-out rows")):
-            ax.set(xlabel="Candidates tried", ylabel=of_target("RMSE", target))
-            ax.set_title(f"{literal(name, 24)}: the best so far, {way}")
-    figure.legend(*rows[0][1].get_legend_handles_labels(), loc="outside upper center", ncols=4)
-    return figure
+            ax.set(title=literal(f"{name}: the best so far, {way}"), xlabel="Settings tried")
+    figure.supylabel(of_target(f"{report.task.error_title} for", report.first))
+    legend_above(figure, rows[0][1])
+    caption = (
+        "The best settings so far as the searches go on, averaged over the searches. The left "
+        "curve can only fall; the right one shows whether that is a real gain."
+    )
+    return CaptionedFigure(figure, caption)
 
 
-@styled()
-def tuner_intervals(table: pd.DataFrame, repeats: pd.DataFrame, target: str, footer: str) -> Figure:
-    figure, (ax,) = panels(footer, [""], height_for(range(len(table))) + 0.5)
-    keys = list(zip(table["learner"], table["tuner"], strict=True))
-    at = range(len(keys))
-    ax.hlines(at, table["cv_rmse_low"], table["cv_rmse_high"], COLOURS[0])
-    ax.plot(table["cv_rmse"], at, "o", color=COLOURS[0], label="CV, with 95% interval")
-    rows = [keys.index(key) for key in zip(repeats["learner"], repeats["tuner"], strict=True)]
-    ax.plot(repeats["cv_rmse"], rows, "k|", markersize=9, mew=0.6, label="one repeat")
-    name_rows(ax, itertools.starmap("{}, {}".format, keys))
-    ax.set_xlabel(of_target("RMSE", target))
-    figure.legend(loc="outside upper center", ncols=2)
-    return figure
+def _pairs_of_panels(report: Report[Any], rows: int) -> tuple[Figure, list[tuple[Axes, Axes]]]:
+    figure, axes = new_figure(report.simulated, rows, 2, (TWO_COLUMNS, 0.3 + 2.3 * rows))
+    for ax in axes:
+        ax.locator_params("x", integer=True)
+        ax.grid(axis="y")
+    return figure, list(zip(axes[::2], axes[1::2], strict=True))

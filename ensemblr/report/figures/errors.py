@@ -1,113 +1,103 @@
-"""Figures of how large the errors are, and of where they lie."""
+"""Figures of how large the errors are, and of which features keep them small."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from ensemblr.arrays import Floats
-from ensemblr.display.document import number
-from ensemblr.display.figure_style import COLOURS, GREY, TWO_COLUMNS, literal, new_figure, styled
-from ensemblr.display.panels import height_for, name_rows, panels
-from ensemblr.report.figures import KIND_COLOURS, of_target
-from ensemblr.task.regression import Regression
+from ensemblr.display.figure_style import COLOURS
+from ensemblr.display.panels import legend_above
+from ensemblr.evaluation.describing import details
+from ensemblr.evaluation.describing.scores import score_table
+from ensemblr.evaluation.evaluate import Evaluation
+from ensemblr.report.figures.common import (
+    COLOUR_KEY,
+    KIND_COLOURS,
+    CaptionedFigure,
+    cv_name,
+    label_error,
+    ranked_models,
+    row_panels,
+)
+from ensemblr.report.importance import MOST_SHOWN
+from ensemblr.report.report import Report
 
-MOST_POINTS = 2000
-MOST_VECTOR_POINTS = 300  # more are a picture inside the SVG, which keeps it small
-
-
-class Pairs(NamedTuple):
-    observed: Floats
-    predicted: Floats
-
-
-@styled()
-def score_intervals(table: pd.DataFrame, target: str, footer: str) -> Figure:
-    figure, (ax,) = panels(footer, [""], height_for(range(len(table))) + 0.2)
-    at, colours = np.arange(len(table)), [KIND_COLOURS[kind] for kind in table["kind"]]
-    ax.hlines(at, table["cv_rmse_low"], table["cv_rmse_high"], colours)
-    ax.scatter(table["cv_rmse"], at, 16, colours, label="CV, with 95% interval", zorder=3)
-    ax.plot(table["final_fit_rmse"], at, "x", color="black", mew=0.7, label="final fit")
-    if "test_rmse" in table:
-        ax.plot(table["test_rmse"], at, "^", color="black", mfc="none", mew=0.7, label="test")
-    name_rows(ax, table.index)
-    ax.set_xlabel(of_target("RMSE", target))
-    figure.legend(loc="outside upper center", ncols=3)
-    return figure
+MOST_PANELS = 3  # of the figures that only give detail
 
 
-@styled()
-def fold_boxes(
-    folds: Mapping[str, pd.DataFrame], kinds: Mapping[str, str], target: str, footer: str
-) -> Figure:
-    """For each dataset, from a table of RMSE by folds × models."""
-    most = max(table.shape[1] for table in folds.values())
-    figure, axes = panels(footer, list(folds), height_for(range(most)))
-    for ax, table in zip(axes, folds.values(), strict=True):
-        at, colours = np.arange(table.shape[1]), [KIND_COLOURS[kinds[name]] for name in table]
-        low, first, median, third, high = np.quantile(table, [0, 0.25, 0.5, 0.75, 1], axis=0)
-        ax.use_sticky_edges = False
-        ax.hlines([*at, *at], [*low, *third], [*first, *high], colours, linewidth=0.7)
-        ax.barh(at, third - first, 0.6, first, color=colours, alpha=0.45)
-        ax.vlines(median, at - 0.3, at + 0.3, colours, linewidth=1.5)
-        name_rows(ax, table.columns)
-        ax.set_xlabel(of_target("RMSE per fold", target))
-    return figure
+def scores(report: Report[Any]) -> CaptionedFigure:
+    models = {label: ranked_models(each) for label, each in report.by_label.items()}
+    figure, axes, names = row_panels(report, models)
+    for ax, (label, each) in zip(axes, report.by_label.items(), strict=True):
+        table, error = score_table(each).loc[models[label]], each.task.error
+        at, colours = [names.index(name) for name in table.index], _colours(each, models[label])
+        ax.hlines(at, table[f"cv_{error}_low"], table[f"cv_{error}_high"], colours)
+        ax.scatter(table[f"cv_{error}"], at, 16, colours, zorder=3)
+        ax.plot([], "o-", color="black", label=f"{cv_name(report)}, 95% interval")
+        ax.plot(table[f"final_fit_{error}"], at, "x", color="black", mew=0.7, label="final fit")
+        if each.test:
+            ax.plot(table[f"test_{error}"], at, "k^", mfc="none", mew=0.7, label="test")
+        label_error(report, ax, each)
+    legend_above(figure, axes[0])
+    caption = (
+        f"Each model's error ({report.task.error_title}) in cross-validation, beside that of its "
+        "final fit on its own training rows. Lower is better. The intervals reflect the number of "
+        f"samples, not of repeats. {COLOUR_KEY}"
+    )
+    return CaptionedFigure(figure, caption)
 
 
-@styled()
-def predicted_against_observed(
-    models: Mapping[str, Mapping[str, Pairs]], target: str, footer: str
-) -> Figure:
-    """A row for each model, and a column for each way of predicting."""
-    cells = [(model, way, pairs) for model, ways in models.items() for way, pairs in ways.items()]
-    if any(len(pairs.observed) > MOST_POINTS for *_, pairs in cells):
-        pass
-    columns = len(cells) // len(models)
-    side = min(2.7, TWO_COLUMNS / columns)
-    size = (side * columns, side * len(models))
-    figure, axes = new_figure(footer, len(models), columns, size, sharex=True, sharey=True)
-    values = np.concatenate([np.concatenate(pairs) for *_, pairs in cells])
-    ends = [values.min(), values.max()]
-    for ax, (model, way, (observed, predicted)) in zip(axes, cells, strict=True):
-        shown = np.random.default_rng(0).permutation(len(observed))[:MOST_POINTS]
-        dense = len(shown) > MOST_POINTS / 2
-        ax.plot(ends, ends, color=GREY, linewidth=0.7)
-        ax.plot(
-            *(observed[shown], predicted[shown], "o"),
-            markersize=2 if dense else 3.5,
-            markeredgewidth=0,
-            alpha=0.4 if dense else 0.7,
-            color=COLOURS[0],
-            rasterized=len(shown) > MOST_VECTOR_POINTS,
+def folds(report: Report[Any]) -> CaptionedFigure | None:
+    if len(report.by_label) > MOST_PANELS * len(report.datasets):
+        return None
+    models = {label: ranked_models(each) for label, each in report.by_label.items()}
+    figure, axes, names = row_panels(report, models)
+    for ax, (label, each) in zip(axes, report.by_label.items(), strict=True):
+        drawn = ax.boxplot(
+            details.fold_errors(each, models[label]),
+            positions=[names.index(name) for name in models[label]],
+            orientation="horizontal",
+            whis=(0, 100),
+            widths=0.6,
+            manage_ticks=False,
+            patch_artist=True,
+            showcaps=False,
+            showfliers=False,
+            medianprops={"color": "black"},
+            whiskerprops={"linewidth": 0.7},
         )
-        found = Regression().scores(observed, predicted)
-        words = f"R² {number(found['r2'], '.3f')}\nRMSE {number(found['rmse'])}"
-        ax.text(0.04, 0.96, words, transform=ax.transAxes, va="top")
-        ax.set_title(f"{literal(model, 20)}: {way}")
-        ax.set(xlabel=of_target("Observed", target), ylabel=of_target("Predicted", target))
-        ax.label_outer()
-    return figure
+        for box, colour in zip(drawn["boxes"], _colours(each, models[label]), strict=True):
+            box.set(facecolor=colour, alpha=0.6, linewidth=0)
+        label_error(report, ax, each, "{} per fold")
+    caption = (
+        f"The error ({report.task.error_title}) in each held-out fold; all models share the folds. "
+        f"Boxes show the median and quartiles, and whiskers the range. {COLOUR_KEY}"
+    )
+    return CaptionedFigure(figure, caption)
 
 
-@styled()
-def residual_histograms(residuals: Mapping[str, Floats], target: str, footer: str) -> Figure:
-    across = 2 if len(residuals) == 4 else 3
-    figure, axes = panels(footer, list(residuals), 2.0, across, sharex=True, sharey=True)
-    rows = len(next(iter(residuals.values())))
-    reach = max(np.abs(values).max() for values in residuals.values()) or 1.0
-    edges = np.linspace(-reach, reach, 2 * int(np.clip(np.sqrt(rows), 4, 25)) + 2)
-    for ax, (name, values) in zip(axes, residuals.items(), strict=True):
-        ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=COLOURS[0])
+def importance(report: Report[Any]) -> CaptionedFigure | None:
+    if not (tables := report.importances.by_target):
+        return None
+    shares = [own["rise"] / (own["rise"].abs().max() or 1) for own in tables.values()]
+    ranks = pd.concat(shares, axis=1).max(axis=1).sort_values(ascending=False, kind="stable")
+    leading = list(ranks.index[: MOST_SHOWN if len(tables) <= MOST_PANELS else MOST_SHOWN // 2])
+    figure, axes, names = row_panels(report, dict.fromkeys(tables, leading))
+    evaluations = {each.samples.target: each for each in report.analysis.evaluations}
+    for ax, (target, own) in zip(axes, tables.items(), strict=True):
+        shown = own.reindex(names)
+        ax.barh(range(len(names)), shown["rise"], 0.7, color=COLOURS[5])
+        ax.errorbar(shown["rise"], range(len(names)), xerr=shown["sd"], fmt="none", c="k", lw=0.7)
         ax.axvline(0, color="black", linewidth=0.6)
-        ax.set_title(
-            f"{literal(name, 20)}\nmean {number(values.mean())}, SD {number(values.std())}"
-        )
-        ax.set_xlabel(of_target("Residual", target))
-        ax.tick_params(labelbottom=True)
-        ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    for ax in axes[::across]:
-        ax.set_ylabel("Rows")
-    return figure
+        label_error(report, ax, evaluations[target], "Rise in {}")
+    caption = (
+        f"Permutation importance: how much the error ({report.task.error_title}) on held-out rows "
+        "rises when one feature's values are shuffled, ± the standard deviation between shuffles. "
+        "It shows what the model relies on, which need not be a cause. A feature that ranks high "
+        "may still be dispensable if another can stand in for it."
+    )
+    more = f" The figure has the {len(names)} leading features." if len(names) < len(ranks) else ""
+    return CaptionedFigure(figure, caption + more)
+
+
+def _colours(evaluation: Evaluation, models: list[str]) -> list[str]:
+    return [KIND_COLOURS[evaluation.kinds[name]] for name in models]

@@ -1,0 +1,136 @@
+"""What the report's figures share: their panels, their labels and their choice of models."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.figure import Figure
+
+from ensemblr.arrays import Floats
+from ensemblr.display.document import number
+from ensemblr.display.figure_style import COLOURS, GREY, ONE_COLUMN, literal
+from ensemblr.display.panels import height_for, name_rows, panels, row_labels, width_for
+from ensemblr.evaluation.evaluate import Evaluation
+from ensemblr.report.descriptive import with_unit
+from ensemblr.report.report import Report
+
+KIND_COLOURS = {"learner": COLOURS[0], "ensemble": COLOURS[1], "baseline": GREY}
+COLOUR_KEY = "The ensemble is orange, learners are blue and baselines grey."
+SHORT_LABEL = 12  # characters; the columns of a heat map with longer names are numbered
+_DASHES = ("-", "--", "-.", ":")
+
+
+class CaptionedFigure(NamedTuple):
+    figure: Figure
+    caption: str
+
+
+class Pairs(NamedTuple):
+    observed: Floats
+    predicted: Floats
+
+
+def line_look(position: int) -> dict[str, Any]:
+    """Colour and dashes both differ, so that lines can be told apart in grey."""
+    return {
+        "color": COLOURS[position % len(COLOURS)],
+        "linestyle": _DASHES[position % len(_DASHES)],
+    }
+
+
+def cv_name(report: Report[Any]) -> str:
+    """A figure may travel without its caption, so its own labels tell an optimistic score."""
+    return "CV" if report.first.protocol.nested else "un-nested CV"
+
+
+def of_target(quantity: str, evaluation: Evaluation) -> str:
+    """An axis label that names the target, and its unit."""
+    samples = evaluation.samples
+    return literal(f"{quantity} {with_unit(samples.target, samples.unit)}")
+
+
+def error_label(evaluation: Evaluation, pattern: str = "{}") -> str:
+    """For the panel of a figure that names its target elsewhere."""
+    return literal(with_unit(pattern.format(evaluation.task.error_title), evaluation.samples.unit))
+
+
+def label_error(report: Report[Any], ax: Axes, evaluation: Evaluation, pattern: str = "{}") -> None:
+    """The x axis. Where there are several panels, their titles name the targets."""
+    alone = of_target(f"{pattern.format(evaluation.task.error_title)} for", evaluation)
+    ax.set_xlabel(error_label(evaluation, pattern) if report.has_several else alone)
+
+
+def ranked_models(evaluation: Evaluation) -> list[str]:
+    """Lowest CV error first. The smaller ensembles are near-copies of the default, and left out."""
+    kinds = evaluation.kinds
+    names = [name for name in kinds if kinds[name] != "ensemble" or name == evaluation.default]
+    return sorted(names, key=evaluation.held_out.error)
+
+
+def leading_models(evaluation: Evaluation, count: int) -> list[str]:
+    """The default model, then the best learners."""
+    learners = sorted(evaluation.members, key=evaluation.held_out.error)
+    return list(dict.fromkeys([evaluation.default, *learners]))[:count]
+
+
+def first_repeat(evaluation: Evaluation, name: str) -> Pairs:
+    """A mean over the repeats would be an ensemble of its own, and look better than the model."""
+    held_out = evaluation.held_out
+    first = held_out.plan.held_out_repeats == 0
+    return Pairs(held_out.observed[first], held_out.predicted[name][first])
+
+
+def repeats_note(report: Report[Any]) -> str:
+    several = any(each.protocol.repeats > 1 for each in report.by_label.values())
+    return ", in the first repeat of the cross-validation" if several else ""
+
+
+def row_panels(
+    report: Report[Any], rows: dict[str, Iterable[str]], least: float = 0.19
+) -> tuple[Figure, list[Axes], list[str]]:
+    """A panel for each label in `rows`. All panels have the same named rows, also returned."""
+    names = list(dict.fromkeys(name for own in rows.values() for name in own))
+    width = width_for(names)
+    across = 4 if len(rows) > 6 and width == ONE_COLUMN else 3 if width < 4.5 else 2
+    height = height_for(names, least if len(rows) <= across else 0.15) - 0.3
+    figure, axes = panels(report.simulated, list(rows), height, across, width + 0.5, sharey=True)
+    for ax in axes:
+        name_rows(ax, names)
+    return figure, axes, names
+
+
+def heat_map(
+    ax: Axes, square: pd.DataFrame, texts: Sequence[str] | None, **colours: Any
+) -> QuadMesh:
+    """With `texts` in its cells, row by row. Long names are numbered, to label the columns."""
+    at, names = np.arange(len(square)), [str(name) for name in square.index]
+    mesh = ax.pcolormesh(at, at, square.to_numpy(), **colours)
+    if max(map(len, names)) > SHORT_LABEL:
+        ax.set_xticks(at, [str(place + 1) for place in at])
+        names = [f"{name} [{place}]" for place, name in enumerate(names, 1)]
+    else:
+        upright = len(names) * max(map(len, names)) > 30
+        ax.set_xticks(at, [literal(name) for name in names], rotation=90 if upright else 0)
+    ax.set_yticks(at, row_labels(names))
+    ax.tick_params(length=0)
+    ax.invert_yaxis()
+    ax.spines[:].set_visible(False)
+    shades = mesh.to_rgba(square.to_numpy(), alpha=1)[..., :3] @ [0.3, 0.6, 0.1]
+    for ((row, column), shade), text in zip(np.ndenumerate(shades), texts or (), strict=False):
+        colour = "white" if shade < 0.45 and np.isfinite(square.iat[row, column]) else "black"
+        ax.text(column, row, text, ha="center", va="center", c=colour, size=7, in_layout=False)
+    return mesh
+
+
+def heat_map_size(names: Iterable[object], cell: float) -> tuple[float, float]:
+    """Inches for a lone heat map with its labels and colour bar, whose cells are `cell` wide."""
+    names = [f"{name} [00]" if len(str(name)) > SHORT_LABEL else name for name in names]
+    width = width_for(names) - 2.1 + max(cell * len(names), 2.0)
+    return width, max(height_for(names, 0.75 * cell), 2.8)
+
+
+def figure_number(value: float, style: str = "") -> str:
+    return number(value, style).replace("-", "−")
