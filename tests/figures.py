@@ -16,7 +16,7 @@ def drawn_texts(figure):
 
     def recording(text, renderer):
         if text.get_visible() and text.get_text().strip():
-            found[text] = (text.get_text(), _outline(text))
+            found[text] = (text.get_text(), _outline(text, renderer))
         draw(text, renderer)
 
     with mock.patch.object(Text, "draw", recording), warnings.catch_warnings():
@@ -40,10 +40,10 @@ def text_faults(figure):
     ]
 
 
-def _outline(text):
-    box, angle = Text.get_window_extent(text), text.get_rotation()
+def _outline(text, renderer):
+    box, angle = Text.get_window_extent(text, renderer), text.get_rotation()
     text.set_rotation(0)
-    width, height = Text.get_window_extent(text).size - 1  # touching is not overlapping
+    width, height = Text.get_window_extent(text, renderer).size - 1  # touching is not overlapping
     text.set_rotation(angle)
     upright = Bbox.from_bounds(-width / 2, -height / 2, width, height).corners()[[0, 1, 3, 2, 0]]
     placed = Affine2D().rotate_deg(angle).translate(*(box.min + box.max) / 2)

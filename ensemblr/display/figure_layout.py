@@ -83,7 +83,7 @@ def fill(line: str, width: int) -> str:
 class _NameWrapper(textwrap.TextWrapper):
     """Breaks at spaces, and inside a name_like_this or name-like-this."""
 
-    wordsep_re = re.compile(r"(\s+|(?<=\w[_-])(?=[^\W_]{2}))")
+    wordsep_re = re.compile(r"( +|(?<=\w[_-])(?=[^\W_]{2}))")
 
 
 def _thin_out(axis: Axis) -> bool:
@@ -116,7 +116,7 @@ class _WholeNumbers(Formatter):
         ticks = np.asarray(values, np.float64)
         largest = np.abs(ticks).max(initial=0)
         slack = 1e-6 * (np.ptp(ticks) if len(ticks) > 1 else largest)
-        notation = "f" if largest == 0 or 1e-4 <= largest < 1e7 else "e"
+        notation = "f" if largest == 0 or 1e-4 <= largest < 1e6 else "e"
         for digits in range(16):
             texts = [f"{tick if abs(tick) > slack else 0:.{digits}{notation}}" for tick in ticks]
             if np.allclose(np.array(texts, np.float64), ticks, rtol=0, atol=slack):

@@ -38,6 +38,7 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "legend.frameon": False,
+    "text.hinting": "no_hinting",  # text is as wide at any resolution as it was laid out
     "svg.fonttype": "none",  # text stays editable
     "svg.hashsalt": "ensemblr",  # or the ids in an SVG would be random
 }

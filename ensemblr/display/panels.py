@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ensemblr.display.figure_style import ONE_COLUMN, TWO_COLUMNS, literal, new_figure
 
 LINE_HEIGHT, LETTER_WIDTH = 0.135, 0.068  # inches, in the style's font
-SHORT_NAME, WIDEST_NAME = 26, 44  # characters in a line of a row's label
+SHORT_NAME, WIDEST_NAME = 32, 44  # characters in a line of a row's label
 
 
 def panels(

@@ -7,7 +7,7 @@ from ensemblr.display.figure_style import styled
 from ensemblr.engine.runner import Runner
 from ensemblr.evaluation.describing.analysis import Analysis
 from ensemblr.evaluation.describing.result import Result
-from ensemblr.report.figures import choices, classes, curves, errors, numbers
+from ensemblr.report.figures import choices, classes, curves, errors, features, numbers
 from ensemblr.report.figures.common import CaptionedFigure
 from ensemblr.report.importance import Importances
 from ensemblr.report.report import TABLE_NAMES, Report
@@ -33,8 +33,8 @@ def _drawings(task: str) -> dict[type[Analysis], list[Drawing]]:
             errors.scores,
             *_OF_ENSEMBLES,
             choices.tuning,
-            errors.importance,
-            choices.feature_correlation,
+            features.importance,
+            features.feature_correlation,
         ],
         SizesStudy: [curves.sizes, *_OF_ENSEMBLES],
         SamplesStudy: [curves.learning_curves],
@@ -44,7 +44,7 @@ def _drawings(task: str) -> dict[type[Analysis], list[Drawing]]:
 
 def report_on(analysis: Analysis, runner: Runner) -> Report[Analysis]:
     """Feature importance takes further fits, so only a report that shows it measures it."""
-    if errors.importance not in _drawings(analysis.evaluations[0].task.name)[type(analysis)]:
+    if features.importance not in _drawings(analysis.evaluations[0].task.name)[type(analysis)]:
         return Report(analysis)
     return Report(analysis, Importances.measure(analysis.evaluations, runner))
 

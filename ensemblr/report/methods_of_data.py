@@ -119,8 +119,8 @@ def preprocessing(evaluation: Evaluation) -> list[str]:
     if not protocol.whole_table and not all(samples.categorical):
         sentences.append(
             "Numeric features were clipped to their training range, widened on each side by "
-            f"{REACH:.0%} of it; a training value more than {STRAY} ranges beyond the others did "
-            "not count towards the range."
+            f"{REACH:.0%} of it; a value more than {STRAY} ranges beyond the others was set to "
+            "the end of the range."
         )
     if not protocol.whole_table and protocol.outliers == "iqr":
         sentences.append(f"Training rows {_FENCES} were not fitted; all held-out rows were scored.")

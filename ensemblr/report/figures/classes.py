@@ -41,7 +41,7 @@ def confusion(report: Report[Any]) -> CaptionedFigure:
     each, classes = report.first, report.first.samples.classes
     observed, shares = first_repeat(each, each.default)
     counts = confusion_matrix(observed, shares.argmax(axis=1), labels=range(len(classes)))
-    by_row = pd.DataFrame(counts, classes).div(counts.sum(axis=1), axis=0)
+    by_row = pd.DataFrame(counts, classes, classes).div(counts.sum(axis=1), axis=0)
     counted = len(classes) <= MOST_COUNTED
     width, height = heat_map_size(classes, 0.42 if counted else 0.17)
     figure, (ax,) = new_figure(report.simulated, size=(width, height + 0.2))

@@ -1,6 +1,6 @@
 """What the report's figures share: their panels, their labels and their choice of models."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ensemblr.arrays import Floats
 from ensemblr.display.document import number
-from ensemblr.display.figure_style import COLOURS, GREY, ONE_COLUMN, literal
+from ensemblr.display.figure_style import COLOURS, GREY, ONE_COLUMN, TWO_COLUMNS, literal
 from ensemblr.display.panels import height_for, name_rows, panels, row_labels, width_for
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.report.descriptive import with_unit
@@ -20,6 +20,7 @@ from ensemblr.report.report import Report
 KIND_COLOURS = {"learner": COLOURS[0], "ensemble": COLOURS[1], "baseline": GREY}
 COLOUR_KEY = "The ensemble is orange, learners are blue and baselines grey."
 SHORT_LABEL = 12  # characters; the columns of a heat map with longer names are numbered
+NUMBERED_CELL = 0.36  # inches that a cell of a heat map needs to hold its value
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -103,24 +104,25 @@ def row_panels(
 
 
 def heat_map(
-    ax: Axes, square: pd.DataFrame, texts: Sequence[str] | None, **colours: Any
+    ax: Axes, table: pd.DataFrame, texts: Sequence[str] | None, **colours: Any
 ) -> QuadMesh:
-    """With `texts` in its cells, row by row. Long names are numbered, to label the columns."""
-    at, names = np.arange(len(square)), [str(name) for name in square.index]
-    mesh = ax.pcolormesh(at, at, square.to_numpy(), **colours)
-    if max(map(len, names)) > SHORT_LABEL:
-        ax.set_xticks(at, [str(place + 1) for place in at])
+    """With `texts` in its cells, row by row. Long names that are also the columns' get numbers."""
+    at, names = np.arange(len(table)), [str(name) for name in table.index]
+    across, columns = np.arange(table.shape[1]), [str(name) for name in table.columns]
+    mesh = ax.pcolormesh(across, at, table.to_numpy(), **colours)
+    if columns == names and max(map(len, names)) > SHORT_LABEL:
+        ax.set_xticks(across, [str(place + 1) for place in at])
         names = [f"{name} [{place}]" for place, name in enumerate(names, 1)]
     else:
-        upright = len(names) * max(map(len, names)) > 30
-        ax.set_xticks(at, [literal(name) for name in names], rotation=90 if upright else 0)
+        upright = len(columns) * max(map(len, columns)) > 30
+        ax.set_xticks(across, row_labels(columns), rotation=90 if upright else 0)
     ax.set_yticks(at, row_labels(names))
     ax.tick_params(length=0)
     ax.invert_yaxis()
     ax.spines[:].set_visible(False)
-    shades = mesh.to_rgba(square.to_numpy(), alpha=1)[..., :3] @ [0.3, 0.6, 0.1]
+    shades = mesh.to_rgba(table.to_numpy(), alpha=1)[..., :3] @ [0.3, 0.6, 0.1]
     for ((row, column), shade), text in zip(np.ndenumerate(shades), texts or (), strict=False):
-        colour = "white" if shade < 0.45 and np.isfinite(square.iat[row, column]) else "black"
+        colour = "white" if shade < 0.45 and np.isfinite(table.iat[row, column]) else "black"
         ax.text(column, row, text, ha="center", va="center", c=colour, size=7, in_layout=False)
     return mesh
 
@@ -130,6 +132,24 @@ def heat_map_size(names: Iterable[object], cell: float) -> tuple[float, float]:
     names = [f"{name} [00]" if len(str(name)) > SHORT_LABEL else name for name in names]
     width = width_for(names) - 2.1 + max(cell * len(names), 2.0)
     return width, max(height_for(names, 0.75 * cell), 2.8)
+
+
+def correlation_maps(
+    report: Report[Any], squares: Mapping[str, pd.DataFrame], quantity: str
+) -> Figure:
+    """On one scale: from 0 if none is negative, and else from −1."""
+    signed = any((square < 0).any(axis=None) for square in squares.values())
+    colours = {"cmap": "RdBu_r" if signed else "Blues", "vmin": -1 if signed else 0, "vmax": 1}
+    names = max((square.index for square in squares.values()), key=len)
+    width, height = heat_map_size(names, NUMBERED_CELL)
+    if not (numbered := width <= TWO_COLUMNS / min(len(squares), 2)):
+        width, height = heat_map_size(names, 0.2)
+    figure, axes = panels(report.simulated, list(squares), height, 2, width)
+    for ax, square in zip(axes, squares.values(), strict=True):
+        texts = [figure_number(value, ".2f") for value in square.to_numpy().flat]
+        mesh = heat_map(ax, square, texts if numbered else None, **colours)
+    figure.colorbar(mesh, ax=axes, label=quantity, shrink=min(0.8, 2.6 / figure.get_figheight()))
+    return figure
 
 
 def figure_number(value: float, style: str = "") -> str:

@@ -1,10 +1,7 @@
-"""Figures of how large the errors are, and of which features keep them small."""
+"""Figures of how large the errors are."""
 
 from typing import Any
 
-import pandas as pd
-
-from ensemblr.display.figure_style import COLOURS
 from ensemblr.display.panels import legend_above
 from ensemblr.evaluation.describing import details
 from ensemblr.evaluation.describing.scores import score_table
@@ -18,10 +15,9 @@ from ensemblr.report.figures.common import (
     ranked_models,
     row_panels,
 )
-from ensemblr.report.importance import MOST_SHOWN
 from ensemblr.report.report import Report
 
-MOST_PANELS = 3  # of the figures that only give detail
+MOST_TARGETS = 3  # for a figure that only gives detail
 
 
 def scores(report: Report[Any]) -> CaptionedFigure:
@@ -47,7 +43,7 @@ def scores(report: Report[Any]) -> CaptionedFigure:
 
 
 def folds(report: Report[Any]) -> CaptionedFigure | None:
-    if len(report.by_label) > MOST_PANELS * len(report.datasets):
+    if len(report.by_label) > MOST_TARGETS * len(report.datasets):
         return None
     models = {label: ranked_models(each) for label, each in report.by_label.items()}
     figure, axes, names = row_panels(report, models)
@@ -73,30 +69,6 @@ def folds(report: Report[Any]) -> CaptionedFigure | None:
         f"Boxes show the median and quartiles, and whiskers the range. {COLOUR_KEY}"
     )
     return CaptionedFigure(figure, caption)
-
-
-def importance(report: Report[Any]) -> CaptionedFigure | None:
-    if not (tables := report.importances.by_target):
-        return None
-    shares = [own["rise"] / (own["rise"].abs().max() or 1) for own in tables.values()]
-    ranks = pd.concat(shares, axis=1).max(axis=1).sort_values(ascending=False, kind="stable")
-    leading = list(ranks.index[: MOST_SHOWN if len(tables) <= MOST_PANELS else MOST_SHOWN // 2])
-    figure, axes, names = row_panels(report, dict.fromkeys(tables, leading))
-    evaluations = {each.samples.target: each for each in report.analysis.evaluations}
-    for ax, (target, own) in zip(axes, tables.items(), strict=True):
-        shown = own.reindex(names)
-        ax.barh(range(len(names)), shown["rise"], 0.7, color=COLOURS[5])
-        ax.errorbar(shown["rise"], range(len(names)), xerr=shown["sd"], fmt="none", c="k", lw=0.7)
-        ax.axvline(0, color="black", linewidth=0.6)
-        label_error(report, ax, evaluations[target], "Rise in {}")
-    caption = (
-        f"Permutation importance: how much the error ({report.task.error_title}) on held-out rows "
-        "rises when one feature's values are shuffled, ± the standard deviation between shuffles. "
-        "It shows what the model relies on, which need not be a cause. A feature that ranks high "
-        "may still be dispensable if another can stand in for it."
-    )
-    more = f" The figure has the {len(names)} leading features." if len(names) < len(ranks) else ""
-    return CaptionedFigure(figure, caption + more)
 
 
 def _colours(evaluation: Evaluation, models: list[str]) -> list[str]:

@@ -130,7 +130,7 @@ def _histogram(ax: Axes, values: Floats) -> bool:
         ax.bar([-reach - step / 2, reach + step / 2], counts, step, color=COLOURS[1])
     ax.axvline(0, color="black", linewidth=0.6)
     ax.locator_params("y", integer=True, nbins=5)
-    words = f"mean {figure_number(values.mean())}, SD {figure_number(values.std(ddof=1))}"
+    words = f"mean\u00a0{figure_number(values.mean())}, SD\u00a0{figure_number(values.std(ddof=1))}"
     ax.set_xlabel(words, size=7, color=GREY)
     return bool(reach < largest)
 
@@ -156,8 +156,10 @@ def _points(ax: Axes, pairs: Pairs, marker: str, colour: str, label: str = "") -
 
 
 def _scores(ax: Axes, scores: dict[str, float]) -> None:
-    words = f"R² {figure_number(scores['r2'], '.3f')}\nRMSE {figure_number(scores['rmse'])}"
-    ax.text(0.04, 0.98, words, transform=ax.transAxes, va="top", in_layout=False)
+    """In the two corners that good predictions leave empty."""
+    place = {"transform": ax.transAxes, "in_layout": False}
+    ax.text(0.04, 0.98, f"R² {figure_number(scores['r2'], '.3f')}", va="top", **place)
+    ax.text(0.99, 0.03, f"RMSE {figure_number(scores['rmse'])}", ha="right", **place)
 
 
 def _thinning_note(drawn: list[Pairs]) -> str:
