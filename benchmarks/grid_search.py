@@ -38,9 +38,10 @@ def twin(name, candidate, features):
             extra = get("splitrule") == "extratrees"
             forest = ensemble.ExtraTreesRegressor if extra else ensemble.RandomForestRegressor
             split = get("min_node_size") + 1
-            return forest(500, max_features=get("mtry"), min_samples_split=split, bootstrap=True)
+            trees = get("n_estimators")
+            return forest(trees, max_features=get("mtry"), min_samples_split=split, bootstrap=True)
         case "svr":
-            return SVR(C=get("C"), gamma=get("sigma_factor") / features)
+            return SVR(C=get("C"), gamma=get("sigma_factor") / features, tol=get("tol"))
         case "ann":  # one start to our three
             steps = get("max_iter", 100)
             return MLPRegressor(
@@ -54,7 +55,7 @@ def twin(name, candidate, features):
             return XGBRegressor(**candidate, tree_method="exact", n_jobs=1)
         case "knn":
             return KNeighborsRegressor(get("k"), weights=get("weights"))
-        case "gp":  # one process to our two or three
+        case "gp":  # one process to our several
             kernel = 1.0 * kernels.Matern(np.ones(features), nu=2.5) + 1.0 * kernels.DotProduct()
             return gaussian_process.GaussianProcessRegressor(kernel + kernels.WhiteKernel())
         case "gbrt":
@@ -72,17 +73,20 @@ def outer_loop(X, y, labels, estimator, grid):
 
 
 def default_learners_in_scikit_learn(X, y, labels):
-    """hyfis has no twin, so the peer is spared it."""
-    for name, entrant in choose_learners(Options(), Registry(), X.shape).setups.items():
-        if name not in ("hyfis", "mean", "sma-gbrt"):
-            models = [twin(name, candidate, X.shape[1]) for candidate in entrant.candidates]
+    """The peer is spared the learners that have no twin."""
+    setups = choose_learners(Options(), Registry(), X.shape).setups
+    for name, setup in setups.items():
+        models = [twin(name, candidate, X.shape[1]) for candidate in setup.candidates or []]
+        if models and models[0] is not None:
             pipeline = Pipeline([("scale", StandardScaler()), ("model", models[0])])
             outer_loop(X, y, labels, pipeline, {"model": models})
     ranges = {"max_depth": randint(3, 11), "n_estimators": randint(50, 501)}
     ranges |= {"learning_rate": uniform(0.01, 0.29), "subsample": uniform(0.1, 0.9)}
     ranges |= {"min_samples_split": randint(2, 21)}
     booster = ensemble.GradientBoostingRegressor()
-    search = model_selection.RandomizedSearchCV(booster, ranges, n_iter=40, cv=3, random_state=0)
+    search = model_selection.RandomizedSearchCV(
+        booster, ranges, n_iter=setups["sma-gbrt"].budget, cv=3, random_state=0
+    )
     model_selection.cross_val_predict(search, X, y, cv=model_selection.PredefinedSplit(labels))
 
 

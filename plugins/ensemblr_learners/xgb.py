@@ -1,6 +1,5 @@
 """`xgb`: the xgboost library. It grows the trees; a fitted model holds them as plain arrays."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -20,7 +19,8 @@ from ensemblr_learners.base import (
 from ensemblr_learners.classes import from_log_odds, prior_log_odds
 from ensemblr_learners.scaling import feature_scale, scaled, scales, unscaled
 from ensemblr_learners.settings import FLAG, FRACTION, NON_NEGATIVE, POSITIVE, whole
-from ensemblr_learners.trees.kernels import NODE, add_trees
+from ensemblr_learners.trees.from_xgboost import read_booster
+from ensemblr_learners.trees.kernels import add_trees
 from ensemblr_learners.trees.screening import narrowing
 from ensemblr_learners.trees.stored import check_trees
 
@@ -96,7 +96,7 @@ class _XGBoost(ArrayEstimator):
 
     def _train(self, X: Floats, y: Floats, seed: int) -> State:
         state, booster = self._boost(X, y, seed)
-        return state | _plain_trees(_described(booster))
+        return state | read_booster(booster.save_raw("ubj"))[0]
 
     def _apply(self, state: State, X: Floats) -> Floats:
         # Rounding and summing in single precision, as xgboost does, gives its very numbers.
@@ -138,10 +138,8 @@ class XGBoostRegressor(_XGBoost, ArrayRegressor):
     def from_arrays(self, arrays: Mapping[str, np.ndarray[Any, Any]], columns: int) -> Self:
         state = dict(arrays)
         if "booster" in state:  # format 1 holds xgboost's own file
-            stored = bytearray(state.pop("booster").tobytes())
-            model = _described(_library().Booster({"nthread": 1}, model_file=stored))
-            base = json.loads(model["learner_model_param"]["base_score"])
-            state |= _plain_trees(model) | {"base": np.array(base, np.float32, ndmin=1)}
+            trees, start = read_booster(state.pop("booster").tobytes())
+            state |= trees | {"base": np.array([start], np.float32)}
         return super().from_arrays(state, columns)
 
 
@@ -178,27 +176,6 @@ def _library() -> Any:
 def _single(X: Floats) -> Any:
     largest = np.finfo(np.float32).max
     return np.clip(X, -largest, largest).astype(np.float32)
-
-
-def _described(booster: Any) -> Any:
-    return json.loads(booster.save_raw("json"))["learner"]
-
-
-def _plain_trees(model: Any) -> State:
-    trees = model["gradient_booster"]["model"]["trees"]
-    left, feature, number = (
-        np.concatenate([tree[key] for tree in trees])
-        for key in ("left_children", "split_indices", "split_conditions")
-    )
-    counts = [len(tree["left_children"]) for tree in trees]
-    leaf, number = left < 0, number.astype(np.float32).astype(np.float64)
-    nodes = np.zeros(len(left), NODE)
-    nodes["left"] = np.where(leaf, np.concatenate([np.arange(count) for count in counts]), left)
-    nodes["feature"] = np.where(leaf, 0, feature)
-    # xgboost sends a row left below the threshold, and our kernel at or below it.
-    nodes["threshold"] = np.where(leaf, np.inf, np.nextafter(number, -np.inf))
-    nodes["value"] = np.where(leaf, number, 0.0)
-    return {"nodes": nodes, "starts": np.cumsum([0, *counts], dtype=np.int64)}
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -107,6 +108,7 @@ ensemblr_learners()
 assert not {{"numba", "skfuzzy", "sklearn.svm"}} & set(sys.modules)
 loaded = XGBoostRegressor(n_estimators=5).from_arrays(dict(numpy.load("model.npz")), 3)
 assert loaded.predict([{X[0].tolist()}]) == {model.predict(X[:1])[0]}
+ensemblr.load({str(Path(__file__).parents[1] / "formats/1/xgb.ensemblr")!r})
 print(ensemblr.evaluate("diabetes", learners="xgb,linear", folds=3, repeats=1, jobs=1))
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)

@@ -117,7 +117,7 @@ class ForestClassifier(_Forest, ArrayClassifier):
 
 
 def _space(rows: int, features: int) -> list[dict[str, Any]]:
-    # On a blend of learners, 500 trees gain nothing over 150.
+    # 500 trees lower the forest's error by under 1%, and a blend's not at all.
     trees = {"n_estimators": 100 if rows > 10_000 else 150}
     narrow = narrowing(rows, features)
     drawn = math.isqrt(features) if narrow else math.ceil(features / 3)
@@ -126,6 +126,13 @@ def _space(rows: int, features: int) -> list[dict[str, Any]]:
     if rows * features > 100_000 and rows > 1000:
         return [exact | trees | {"min_node_size": [5, 20]}]
     return [each | trees | {"min_node_size": [2, 5, 12]} for each in (exact, random)]
+
+
+def _classifier_space(rows: int, features: int) -> list[dict[str, Any]]:
+    """Indicators are noisy, so the random trees draw fewer features, from all the rows."""
+    exact, *random = _space(rows, features)
+    noisier = {"bootstrap": False, "min_node_size": [1, 4, 10]}
+    return [exact, *(each | noisier | {"mtry": max(2, each["mtry"] // 3)} for each in random)]
 
 
 def _ranges(rows: int, features: int) -> dict[str, Any]:
@@ -145,4 +152,9 @@ RF = Learner(
     prepare=prepare,
 )
 
-LEARNERS = [RF, replace(RF, estimator=ForestClassifier(), description="Probability forest")]
+LEARNERS = [
+    RF,
+    replace(
+        RF, estimator=ForestClassifier(), space=_classifier_space, description="Probability forest"
+    ),
+]
