@@ -1,6 +1,6 @@
 """Reads the trees out of xgboost's binary model file, without xgboost.
 
-xgboost's own reader would tie a saved model to its version: 3.0 misreads the files of 3.1.
+xgboost's own reader would tie a saved model to its version: 3.0 misreads the files of 3.2.
 """
 
 import io
