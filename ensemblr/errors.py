@@ -2,7 +2,8 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
@@ -52,3 +53,15 @@ def cause(error: BaseException) -> str:
         return f"it called sys.exit({'' if error.code is None else repr(error.code)})"
     words = " ".join(str(error).split())[:400]
     return words if isinstance(error, InputError) else f"{type(error).__name__}: {words}"
+
+
+def without_flags(message: str, reword: Callable[[re.Match[str]], str]) -> str:
+    """A message that was written for the command line, for those who have none.
+
+    `reword` gets each `--flag`, with the flag's name as group 1. Advice about any that it leaves as
+    they are is dropped.
+    """
+    reworded = re.sub(r"(?<![\w'-])--([a-z][a-z-]+)", reword, message)
+    first, *advice = re.split(r"(?<=\.) (?=[A-Z`-])", reworded)
+    kept = " ".join([first, *(each for each in advice if not re.search(r"(^|[ (])--[a-z]", each))])
+    return re.sub(r" ?\([^()]*--[a-z][^()]*\)", "", kept)

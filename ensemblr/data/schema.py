@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ensemblr.arrays import Floats, Ints
 from ensemblr.data.cells.categories import label_key
@@ -54,11 +55,15 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """New rows as a model's input, with one note for each row ('' where all is well)."""
+    """New rows as a model's input. `flags` has each note, and the rows that it is about."""
 
     X: Floats
-    notes: list[str]
+    flags: dict[str, Bools]
     empty: Bools  # the rows with no value in any feature
+
+    @property
+    def notes(self) -> list[str]:
+        return list(row_notes(self.flags, len(self.X)))
 
 
 @dataclass(frozen=True)
@@ -124,9 +129,8 @@ class Schema:
                 flags.append((with_unit, feature.name, note))
         X[unreadable] = np.nan
         empty |= unreadable
-        flags = [(rows & ~empty, name, what) for rows, name, what in flags]
-        flags.append((empty, "the row", "has no value to predict from"))
-        return Encoded(X, _row_notes(flags, len(table)), empty)
+        notes = {f"{name} {what}": rows & ~empty for rows, name, what in flags}
+        return Encoded(X, notes | {"the row has no value to predict from": empty}, empty)
 
     def _find(self, table: Table) -> list[str]:
         """The table's column for each feature."""
@@ -235,16 +239,19 @@ def _flags(feature: Feature, values: Floats) -> list[tuple[Bools, str, str]]:
     if feature.kind == "category":
         checks.append((values == UNSEEN, "is a category not seen in training"))
     elif feature.low is not None and feature.high is not None:
-        outside = (values < feature.low) | (values > feature.high)
+        ends = feature.low, feature.high
+        # The limits as they are shown count as inside too.
+        low, high = (float(f"{end:.6g}") if feature.kind == "number" else end for end in ends)
+        outside = (values < min(low, ends[0])) | (values > max(high, ends[1]))
         checks.append((outside, f"is outside the training range ({feature.range_text})"))
     return [(rows, feature.name, what) for rows, what in checks if rows.any()]
 
 
-def _row_notes(flags: list[tuple[Bools, str, str]], count: int) -> list[str]:
+def row_notes(flags: Mapping[str, Bools], count: int) -> NDArray[np.object_]:
     """Rows with the same flags share one string, so a million notes take little time or room."""
     notes, positions = [""], np.zeros(count, dtype=np.int64)
-    for rows, name, what in flags:
+    for note, rows in flags.items():
         earlier, which = np.unique(positions[rows], return_inverse=True)
         positions[rows] = len(notes) + which
-        notes += [f"{notes[at]}{'; ' * bool(at)}{name} {what}" for at in earlier.tolist()]
-    return list(np.array(notes, dtype=object)[positions].tolist())
+        notes += [f"{notes[at]}{'; ' * bool(at)}{note}" for at in earlier.tolist()]
+    return np.array(notes, dtype=object)[positions]

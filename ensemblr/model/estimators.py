@@ -19,7 +19,7 @@ from ensemblr.data.derived import Inputs
 from ensemblr.data.selecting.groups import joined
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.runner import Runner
-from ensemblr.errors import InputError
+from ensemblr.errors import InputError, without_flags
 from ensemblr.evaluation.run import Run
 from ensemblr.evaluation.source import named_targets
 from ensemblr.model.building import assemble
@@ -159,11 +159,7 @@ class EnsembleEstimator(BaseEstimator):  # type: ignore[misc]
         try:
             yield
         except InputError as error:
-            first, *advice = re.split(
-                r"(?<=\.) (?=[A-Z`-])", re.sub(r"--([a-z-]+)", keyword, str(error))
-            )
-            kept = [first, *(sentence for sentence in advice if "--" not in sentence)]
-            raise InputError(re.sub(r" ?\([^()]*--[^()]*\)", "", " ".join(kept))) from None
+            raise InputError(without_flags(str(error), keyword)) from None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -14,7 +14,7 @@ from ensemblr.arrays import Floats
 from ensemblr.data import Encoded, Feature, Schema, Table
 from ensemblr.data.cells.column import Bools
 from ensemblr.data.names import NameIndex
-from ensemblr.data.schema import UNSEEN
+from ensemblr.data.schema import UNSEEN, row_notes
 from ensemblr.errors import InputError, unknown
 from ensemblr.model.predictor import FAR_OUTSIDE, Predictor
 from ensemblr.options.declaring import as_strings
@@ -109,29 +109,33 @@ class Model:
     def answers(self, table: Table, level: float, bounds: GivenBounds = None) -> dict[str, Any]:
         """The columns prediction, lower, upper and note. Classes have p_<class> for the interval,
         and with several targets each name but the note's ends in its target."""
+        columns, flags = self.answers_and_flags(table, level, bounds)
+        return columns | {"note": row_notes(flags, len(table))}
+
+    def answers_and_flags(
+        self, table: Table, level: float, bounds: GivenBounds = None
+    ) -> tuple[dict[str, Any], dict[str, Bools]]:
+        """The columns but the last, and each note with the rows that it is about."""
         given, each_target = bounds_by_target(bounds, list(self.predictors)), self._encoded(table)
         whole = self.schema.encode(table) if self.has_several else each_target[0][2]
-        notes = np.array(whole.notes, dtype=object)
         columns: dict[str, Any] = {}
+        flags = dict(whole.flags)
         for predictor, X, encoded in each_target:
             target = predictor.target
             answer = predictor.answer(X, level, read_bounds(given[target], predictor.bounds))
-            answer = answer._replace(
-                predicted=_blanked(answer.predicted, encoded.empty),
-                interval=None
-                if answer.interval is None
-                else _blanked(answer.interval, encoded.empty),
-            )
+            _blanked(answer.predicted, encoded.empty)
+            if answer.interval is not None:
+                _blanked(answer.interval, encoded.empty)
             ending, prefix = (f"_{target}", f"{target}: ") if self.has_several else ("", "")
             columns |= {name + ending: values for name, values in predictor.columns(answer)}
             if self.has_several:
                 own = _outside(predictor.inputs.schema, encoded.X) & ~_outside(self.schema, whole.X)
                 answer.notes["outside the range of the training rows that have this target"] = own
-            for note, rows in answer.notes.items():
-                _add(notes, prefix + note, rows & ~encoded.empty)
+            flags |= {prefix + note: rows & ~encoded.empty for note, rows in answer.notes.items()}
         if any(each.provenance.simulated for each in self.predictors.values()):
-            _add(notes, "the model was fitted on a simulated stand-in")  # a file has no other place
-        return columns | {"note": notes}
+            # A file of predictions has no other place to say so.
+            flags["the model was fitted on a simulated stand-in"] = np.ones(len(table), bool)
+        return columns, flags
 
     def read(
         self, rows: NewRows | bytes, options: ReadOptions | None = None, name: str | None = None
@@ -191,13 +195,6 @@ def _blanked(values: Floats, empty: Bools) -> Floats:
     """A row with no value in it gets no number."""
     values[empty] = np.nan
     return values
-
-
-def _add(notes: np.ndarray[Any, Any], note: str, rows: Any = slice(None)) -> None:
-    """Rows with the same notes go on sharing one string."""
-    positions, earlier = pd.factorize(notes[rows])
-    longer = [f"{text}; {note}" if text else note for text in earlier]
-    notes[rows] = np.array(longer, dtype=object)[positions]
 
 
 def _apart(name: str, ours: dict[str, Any], table: Table) -> str:

@@ -31,21 +31,27 @@ class Answers:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._turn = threading.Lock()  # a plugin's estimator need not be safe in threads
-        own = model.predictor
-        self.about = plain({"name": own.name, "target": own.target, **asdict(own.provenance)})
+        about = {
+            target: {"name": each.name, "target": target, "unit": each.unit}
+            | asdict(each.provenance)
+            for target, each in model.predictors.items()
+        }
+        self.about = plain({"targets": about} if model.has_several else about[next(iter(model))])
 
     def to_json(self, body: bytes, level: float) -> dict[str, Any]:
         """One sample's answer, or those of a list of samples under `predictions`."""
         content = _parsed(body)
         table = self.model.read(_frame(content), name="the request")
         try:
-            found = self._predict(table, level)
+            with self._turn:
+                columns, flags = self.model.answers_and_flags(table, level)
         except InputError:
             problems = {each.name: _problem(table, each) for each in self.model.schema.features}
             if fields := {name: problem for name, problem in problems.items() if problem}:
                 raise FieldError(fields) from None
             raise
-        rows = plain(found.iloc[:, table.original.shape[1] :])
+        notes = [[note for note, rows in flags.items() if rows[at]] for at in range(len(table))]
+        rows = plain(pd.DataFrame(columns).assign(note=list(map("; ".join, notes)), notes=notes))
         answer = rows[0] if isinstance(content, dict) else {"predictions": rows}
         return dict(answer, level=level, notices=table.notes, model=self.about)
 
@@ -53,17 +59,14 @@ class Answers:
         self, content: bytes, name: str, options: ReadOptions, level: float
     ) -> dict[str, Any]:
         table = self.model.read(content, options, name)
-        found = self._predict(table, level)
+        with self._turn:
+            found = self.model.predict_table(table, level)
         answer = {
             "csv": as_csv(found),
             "rows": len(found),
             "noted": int(found["note"].ne("").sum()),
         }
         return answer | {"level": level, "notices": table.notes, "model": self.about}
-
-    def _predict(self, table: Table, level: float) -> pd.DataFrame:
-        with self._turn:
-            return self.model.predict_table(table, level)
 
 
 def _parsed(body: bytes) -> Any:
@@ -91,7 +94,7 @@ def _problem(table: Table, feature: Feature) -> str:
     """The reader's complaint, without its advice on command-line options."""
     if not (names := table.names.matches(feature.name)):
         return "This is missing. Send null if its value is unknown."
-    for problem in table.read_as(names[0], feature.kind).problems:
+    for problem in feature.read(table, names[0]).problems:
         at = int(problem.cells.argmax())
         cell = table.cells_of(names[0]).text[at : at + 1]
         text, advice = cell[0].as_py() or "inf", ""

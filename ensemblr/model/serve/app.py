@@ -6,7 +6,6 @@ from collections.abc import Callable
 from importlib.resources import files
 from typing import Annotated, Any
 
-import jinja2
 from fastapi import FastAPI, Form, Query, Request, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
@@ -16,14 +15,16 @@ from starlette.requests import ClientDisconnect
 
 from ensemblr import __version__
 from ensemblr.data import ReadOptions
-from ensemblr.errors import InputError, RunError, cause
+from ensemblr.errors import InputError, RunError, cause, listed
 from ensemblr.model.model import Model
 from ensemblr.model.serve import description
 from ensemblr.model.serve.answers import Answers, FieldError
-from ensemblr.model.serve.guard import Guard, too_large
+from ensemblr.model.serve.guard import Guard
+from ensemblr.model.serve.page import for_the_form, form_page, identity_of
 
 Level = Annotated[float, Query(gt=0, lt=1, description="The intervals' coverage.")]
-Choice = Annotated[str, Form(description="As the option of this name in `ensemblr predict`.")]
+_AS_THE_OPTION = "As the option of this name in `ensemblr predict`."
+Choice = Annotated[str, Form(description=_AS_THE_OPTION)]
 
 _PAGE = files("ensemblr.model.serve")
 _DOWNLOAD = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
@@ -31,9 +32,13 @@ _log = logging.getLogger("ensemblr")
 
 
 def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
-    answers, page = Answers(model), _page(model, level, most_bytes)
+    answers, page, identity = (
+        Answers(model),
+        form_page(model, level, most_bytes),
+        identity_of(model),
+    )
     app = FastAPI(
-        title=f"Predict {model.predictor.target}",
+        title=f"Predict {listed(model)}",
         description=model.description,
         version=__version__,
         docs_url=None,  # these two pages load their scripts from other hosts
@@ -43,9 +48,14 @@ def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
     for kind in (InputError, RunError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refusal)
 
+    def check_model(request: Request) -> None:
+        """A page that is still open from another model must not show this one's numbers."""
+        if request.headers.get("x-model", identity) != identity:
+            raise HTTPException(409, "The server now has another model. Reload this page.")
+
     @app.get("/", include_in_schema=False)
     async def form() -> Response:
-        return HTMLResponse(page)
+        return HTMLResponse(page, headers={"Cache-Control": "no-cache"})
 
     @app.get("/page.css", include_in_schema=False)
     async def style() -> Response:
@@ -59,9 +69,10 @@ def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
         "/predict",
         summary="Predict one sample, or a list of samples",
         openapi_extra=description.samples_body(model),
-        responses=description.samples_responses(),
+        responses=description.samples_responses(model),
     )
     async def predict(request: Request, level: Level = level) -> Response:
+        check_model(request)
         body = await request.body()
         return JSONResponse(await _answer(lambda: answers.to_json(body, level)))
 
@@ -77,13 +88,22 @@ def build_app(model: Model, level: float, most_bytes: int) -> FastAPI:
         decimal: Choice = "",
         date_order: Choice = "",
         odd_cells: Choice = "stop",
+        header_row: Annotated[int | None, Form(description=_AS_THE_OPTION)] = None,
+        na: Choice = "",
+        delimiter: Choice = "",
+        encoding: Choice = "",
         level: Level = level,
     ) -> Response:
+        check_model(request)
         options = ReadOptions(
             sheet=sheet or None,
             decimal=decimal or None,
             date_order=date_order or None,
             odd_cells=odd_cells,
+            header_row=header_row,
+            na=na or (),
+            delimiter=delimiter or None,
+            encoding=encoding or None,
         )
         content, name = await file.read(), file.filename or "the upload"
         answer = await _answer(lambda: answers.to_table(content, name, options, level))
@@ -111,16 +131,5 @@ async def _refusal(_: Request, error: Exception) -> Response:
     fields = error.fields if isinstance(error, FieldError) else {}
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail, "fields": {}}, error.status_code, error.headers)
-    content = json.dumps({"error": str(error), "fields": fields})  # ASCII, whatever it quotes
+    content = json.dumps({"error": for_the_form(str(error)), "fields": fields})  # always ASCII
     return Response(content, 422, media_type="application/json")
-
-
-def _page(model: Model, level: float, most_bytes: int) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string((_PAGE / "page.html").read_text("utf-8")).render(
-        model=model.predictor,
-        shortfall=(calibration := model.predictor.calibration) and calibration.shortfall(level),
-        most_bytes=most_bytes,
-        too_large=too_large(most_bytes),
-        example=json.dumps(description.example(model), indent=2, ensure_ascii=False),
-    )

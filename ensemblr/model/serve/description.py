@@ -10,7 +10,6 @@ Json = dict[str, Any]
 
 _NUMBER = {"type": ["number", "null"]}
 _TEXT = {"type": "string"}
-_ROW = {"prediction": _NUMBER, "lower": _NUMBER, "upper": _NUMBER, "note": _TEXT}
 _CONTEXT = {
     "level": {"type": "number"},
     "notices": {"type": "array", "items": _TEXT, "description": "How the input was read."},
@@ -29,9 +28,12 @@ def samples_body(model: Model) -> Json:
     return {"requestBody": {"required": True, "content": content}}
 
 
-def samples_responses() -> dict[int | str, Json]:
-    several = {"predictions": {"type": "array", "items": _object(_ROW)}}
-    schema = {"oneOf": [_object(_ROW | _CONTEXT), _object(several | _CONTEXT)]}
+def samples_responses(model: Model) -> dict[int | str, Json]:
+    columns = model.answers(model.read(example(model)), 0.5)
+    row: Json = {name: _NUMBER if own.dtype.kind in "fi" else {} for name, own in columns.items()}
+    row |= {"note": _TEXT, "notes": {"type": "array", "items": _TEXT}}
+    several = {"predictions": {"type": "array", "items": _object(row)}}
+    schema = {"oneOf": [_object(row | _CONTEXT), _object(several | _CONTEXT)]}
     return {200: _response("One sample's answer, or a list's in order.", schema)} | _refusals()
 
 
@@ -64,7 +66,10 @@ def _value(feature: Feature) -> Json:
         words = "A category. One that is not among the examples is accepted, with a note."
         return {"type": ["string", "null"], "description": words, "examples": list(feature.levels)}
     types = ["number", "string", "null"] if feature.kind == "number" else ["string", "null"]
-    words = f"A {feature.kind}. Training range: {feature.range_text or 'none'}. null is imputed."
+    unit = f", in {feature.unit}" if feature.unit else ""
+    words = (
+        f"A {feature.kind}{unit}. Training range: {feature.range_text or 'none'}. null is imputed."
+    )
     return {"type": types, "description": words}
 
 

@@ -3,15 +3,25 @@
 
 const byId = (id) => document.getElementById(id);
 const fields = [...document.querySelectorAll("[data-feature]")];
+const targets = [...document.querySelectorAll(".target")];
+const model = document.body.dataset.model;
+const SAMPLE_SECONDS = 20;
+const TABLE_SECONDS = 180;
 let sampleVersion = 0; // an answer to values that have since changed is dropped
 let tableVersion = 0;
 
-async function post(path, body) {
+async function post(path, body, button, seconds) {
+  const label = button.textContent;
+  Object.assign(button, { disabled: true, textContent: "Working…" });
   try {
-    const response = await fetch(path, { method: "POST", body, headers: { Accept: "application/json" } });
-    return await response.json();
-  } catch {
-    return { error: "The server did not answer. Is it still running?", fields: {} };
+    const headers = { Accept: "application/json", "X-Model": model };
+    const signal = AbortSignal.timeout(1000 * seconds);
+    return await (await fetch(path, { method: "POST", body, headers, signal })).json();
+  } catch (error) {
+    const within = error.name === "TimeoutError" ? ` within ${seconds} seconds` : "";
+    return { error: `The server did not answer${within}. Is it still running?`, fields: {} };
+  } finally {
+    Object.assign(button, { disabled: false, textContent: label });
   }
 }
 
@@ -36,19 +46,31 @@ function formatter({ prediction, lower, upper }) {
 
 function clearResult() {
   sampleVersion += 1;
-  for (const id of ["prediction", "interval", "notes", "sample-error"]) byId(id).replaceChildren();
+  const shown = ".prediction, .unit, .interval, #classes, #notes, #sample-error";
+  for (const element of document.querySelectorAll(shown)) element.replaceChildren();
   byId("waiting").hidden = false;
 }
 
-function showResult(answer) {
-  const write = formatter(answer);
+function showTarget(target, answer, isClass) {
+  const [prediction, lower, upper] = ["prediction", "lower", "upper"].map(
+    (name) => answer[name + target.dataset.ending] ?? null,
+  );
+  const show = (part, text) => (target.querySelector(part).textContent = text);
+  const write = isClass ? String : formatter({ prediction, lower, upper });
+  if (prediction === null) return show(".prediction", "none");
+  show(".prediction", write(prediction));
+  show(".unit", target.dataset.unit);
+  if (lower === null || upper === null) return;
   const percent = Number((100 * answer.level).toPrecision(6));
+  show(".interval", `${percent}% interval: ${write(lower)} to ${write(upper)} ${target.dataset.unit}`.trim());
+}
+
+function showResult(answer) {
+  const classes = JSON.parse(byId("classes").dataset.classes);
   byId("waiting").hidden = true;
-  byId("prediction").textContent = answer.prediction === null ? "none" : write(answer.prediction);
-  if (answer.lower !== null && answer.upper !== null) {
-    byId("interval").textContent = `${percent}% interval: ${write(answer.lower)} to ${write(answer.upper)}`;
-  }
-  list("notes", [...answer.note.split("; ").filter(Boolean), ...answer.notices]);
+  for (const target of targets) showTarget(target, answer, classes.length > 0);
+  list("classes", classes.map((name) => `${name}: ${(100 * answer[`p_${name}`]).toFixed(1)}%`));
+  list("notes", [...answer.notes, ...answer.notices]);
   byId("result").scrollIntoView({ block: "nearest" });
 }
 
@@ -56,8 +78,15 @@ function showRefusal(answer) {
   const messages = new Map(Object.entries(answer.fields));
   const faulty = fields.filter((field) => messages.has(field.dataset.feature));
   for (const field of faulty) complain(field, messages.get(field.dataset.feature));
-  if (faulty.length) faulty[0].focus();
-  else byId("sample-error").textContent = answer.error;
+  if (!faulty.length) byId("sample-error").textContent = answer.error;
+  faulty[0]?.focus({ preventScroll: true });
+  (faulty[0]?.parentElement ?? byId("sample-error")).scrollIntoView({ block: "center" });
+}
+
+function refuseTable(message) {
+  complain(byId("file"), message);
+  byId("reading").open ||= message.includes(byId("reading").firstElementChild.textContent);
+  byId("file-error").scrollIntoView({ block: "center" });
 }
 
 function clearTable() {
@@ -79,7 +108,11 @@ function showTable(answer) {
 byId("sample").addEventListener("input", (event) => {
   clearResult();
   complain(event.target, "");
+  history.replaceState({ model, values: fields.map((field) => field.value) }, "");
 });
+
+// What was typed comes back with the page, as after Back from a link.
+if (history.state?.model === model) fields.forEach((field, at) => (field.value = history.state.values[at]));
 
 byId("sample").addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -90,22 +123,43 @@ byId("sample").addEventListener("submit", async (event) => {
   }
   const version = sampleVersion;
   const sample = Object.fromEntries(fields.map((field) => [field.dataset.feature, field.value]));
-  const answer = await post("predict", JSON.stringify(sample));
+  const answer = await post("predict", JSON.stringify(sample), event.target.querySelector("button"), SAMPLE_SECONDS);
   if (version === sampleVersion) (answer.fields ? showRefusal : showResult)(answer);
 });
 
 byId("upload").addEventListener("input", clearTable);
 
+// A browser does not report the choice of the same file again, so each choice starts empty.
+byId("file").addEventListener("click", (event) => {
+  event.target.value = "";
+  clearTable();
+});
+
+// Reading options belong to one file. Those of a corrected file of the same name stay.
+byId("file").addEventListener("input", ({ target }) => {
+  const name = target.files[0]?.name;
+  if (name && target.dataset.chosen && name !== target.dataset.chosen) {
+    for (const input of byId("reading").querySelectorAll("input")) input.value = "";
+    for (const select of byId("reading").querySelectorAll("select")) select.selectedIndex = 0;
+  }
+  target.dataset.chosen = name ?? target.dataset.chosen ?? "";
+});
+
 byId("upload").addEventListener("submit", async (event) => {
   event.preventDefault();
   clearTable();
-  const [input, button, version] = [byId("file"), event.target.querySelector("button"), tableVersion];
-  if (!input.files.length) return complain(input, "Choose a file first.");
-  if (input.files[0].size > Number(input.dataset.mostBytes)) return complain(input, input.dataset.tooLarge);
-  button.disabled = true;
-  const answer = await post("predict/table", new FormData(event.target));
-  button.disabled = false;
+  const [input, form, version] = [byId("file"), new FormData(event.target), tableVersion];
+  const file = input.files[0];
+  if (!file) return refuseTable("Choose a file first.");
+  if (file.size > Number(input.dataset.mostBytes)) return refuseTable(input.dataset.tooLarge);
+  try {
+    form.set("file", new Blob([await file.arrayBuffer()]), file.name);
+  } catch {
+    input.value = ""; // the browser may read only the version that was chosen
+    return refuseTable(`${file.name} has changed since you chose it. Choose it again.`);
+  }
+  const answer = await post("predict/table", form, event.target.querySelector("button"), TABLE_SECONDS);
   if (version !== tableVersion) return;
-  if (answer.fields) complain(input, answer.error);
+  if (answer.fields) refuseTable(answer.error);
   else showTable(answer);
 });
