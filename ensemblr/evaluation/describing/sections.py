@@ -44,7 +44,7 @@ def scores(evaluation: Evaluation, table: pd.DataFrame) -> list[Block]:
     return [
         Heading(SCORES_HEADING),
         model_grid(table, evaluation.default, columns),
-        Paragraph("* The model to report, which `fit` saves. It is fixed in advance, not by rank."),
+        Paragraph("* The default model, to report and save. It is fixed in advance, not by rank."),
     ]
 
 

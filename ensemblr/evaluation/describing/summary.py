@@ -14,6 +14,7 @@ from ensemblr.options.as_typed import command_line
 from ensemblr.options.commands import FitOptions
 from ensemblr.options.groups import Options
 
+LONGEST_LIST = 500  # characters of features' names
 LONGEST_COMMAND = 80  # a longer one would be wrapped, and could not be pasted
 
 
@@ -32,7 +33,9 @@ def warning_blocks(warnings: list[str]) -> list[Block]:
 
 
 def features_text(evaluation: Evaluation) -> str:
-    return wording.joined(evaluation.samples.schema.names, most=30)
+    names = evaluation.samples.schema.names
+    fitting = int(np.sum(np.cumsum([len(name) + 2 for name in names]) <= LONGEST_LIST))
+    return wording.joined(names, most=max(3, fitting))
 
 
 def _on_a_number(evaluation: Evaluation, scores: pd.Series) -> str:
