@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 UNDEFINED = "n/a"
 LONGEST_NUMBER = 9  # characters; a longer one gets fewer decimals, or an exponent
-NARROWEST_TEXT = 12  # characters; a column of text wraps down to this before its table is split
+NARROW_TEXT = (12, 26)  # characters; text wraps to a third, within these, before its table splits
 # Control characters and direction overrides, which could rewrite a terminal or reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -57,7 +57,8 @@ class Column:
 
     def least_width(self, measure: Callable[[str], float] = len) -> float:
         """Text can wrap, and a number cannot."""
-        return self.width(measure) if self.numeric else min(self.width(measure), NARROWEST_TEXT)
+        width = self.width(measure)
+        return width if self.numeric else min(width, float(np.clip(width / 3, *NARROW_TEXT)))
 
 
 @dataclass(frozen=True)

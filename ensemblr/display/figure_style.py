@@ -24,6 +24,7 @@ DPI = 300
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
+    "axes.titley": 1.0,  # working out its place takes longer than drawing it
     "figure.titlesize": 9,
     "figure.labelsize": 8,
     "axes.linewidth": 0.6,
@@ -92,17 +93,25 @@ def literal(text: object, width: int | None = None) -> str:
 def figure_bytes(figure: Figure, format: str, dpi: int = DPI) -> bytes:
     """The figure as "svg" or "png", with no date in it."""
     file = io.BytesIO()
-    with styled(), warnings.catch_warnings():
-        # A PNG shows a box for a letter that the font lacks; an SVG holds the letter itself.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with styled(), _missing_letters_allowed():
         undated = {"Date": None} if format == "svg" else None
         figure.savefig(file, format=format, dpi=dpi, metadata=undated)
     return file.getvalue()
 
 
+@styled()
 def figure_files(figure: Figure) -> dict[str, bytes]:
-    """By format, the SVG and the 300-dpi PNG."""
-    files = {"svg": figure_bytes(figure, "svg")}
-    # Laying out takes longer than drawing, and every further pass would shift things a little.
-    figure.set_layout_engine("none")
-    return files | {"png": figure_bytes(figure, "png")}
+    """By format, the SVG and the 300-dpi PNG. The figure's layout is then fixed."""
+    if engine := figure.get_layout_engine():
+        with _missing_letters_allowed():
+            engine.execute(figure)
+    figure.set_layout_engine(None)  # or each file would be drawn twice, and laid out again
+    return {format: figure_bytes(figure, format) for format in ("svg", "png")}
+
+
+@contextmanager
+def _missing_letters_allowed() -> Iterator[None]:
+    """A PNG shows a box for a letter that the font lacks; an SVG holds the letter itself."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield

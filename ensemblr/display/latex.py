@@ -10,7 +10,7 @@ from ensemblr.display.document import Block, Bullets, Document, Grid, Heading, p
 # In widths of a digit at \footnotesize: an article's line, and the space between two columns.
 _LINE, _GAP = 80, 1.5
 _PAGE_LINES = 44  # a tabular cannot break across pages
-_LONG_WORD = 10  # characters; in a narrow column a longer word must be able to break
+_PIECE = 8  # characters between the places where a long word may break
 
 _GREEK = {  # the capitals that look Latin have no command
     letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
@@ -87,7 +87,7 @@ def _text(text: str, breakable: int = 40) -> str:
             code = f"\\ifdefined\\Umathchar {c}\\else{{[U+{ord(c):04X}]}}\\fi{{}}"
             spelt.append(_spelling(c) or f"{code}\\allowbreak{{}}")
             since += 1
-            if len(letters) > max(breakable, at) and (c in "_/" or since == _LONG_WORD):
+            if len(letters) > max(breakable, at) and (c in "_/" or since == _PIECE):
                 spelt.append("\\allowbreak{}")
                 since = 0
         return "".join(spelt)
@@ -103,7 +103,7 @@ def _block(block: Block) -> str:
         items = [f"\\item {_text(item)}" for item in block.items]
         return "\n".join(["\\begin{itemize}", *items, "\\end{itemize}"])
     if isinstance(block, Heading):
-        return f"\\medskip\\textbf{{{_text(block.text)}}}\\par\\nopagebreak"
+        return f"\\medskip{{\\samepage\\textbf{{{_text(block.text)}}}\\par}}\\nopagebreak"
     return _text(block.text)
 
 
@@ -145,7 +145,8 @@ def _tables(grid: Grid) -> Iterator[str]:
         if at not in wrapped or _width(text) <= wrapped[at]:
             return re.sub(r"^-(?=\d)|(?<=\de)-(?=\d+$)", "$-$", _text(text, len(text)))
         size = f"{wrapped[at] / _LINE:.2f}\\linewidth"
-        return f"\\parbox[t]{{{size}}}{{\\raggedright {_text(text, _LONG_WORD)}\\strut}}"
+        words = _text(text, breakable=int(wrapped[at] / 1.3))
+        return f"\\parbox[t]{{{size}}}{{\\raggedright {words}\\strut}}"
 
     def line(texts: tuple[str, ...]) -> str:
         return " & ".join(cell(at, text) for at, text in enumerate(texts)) + r" \\"

@@ -63,9 +63,7 @@ class UsedData:
         table = every[(every.index < MOST_SHOWN) | (every["role"] == "target")]
         numbers, others = table[table["kind"] == "number"], table[table["kind"] != "number"]
         blocks: list[Block] = [
-            Heading(
-                f"Descriptive statistics of the {len(self.frame):,} rows used from {self.label}"
-            )
+            Heading(f"Descriptive statistics of the {len(self.frame):,} rows used ({self.label})")
         ]
         if len(numbers):
             skewness = Column.of_numbers("skewness", numbers["skewness"], style=".2f")

@@ -1,6 +1,6 @@
 """The methods of a paper, written from what really ran: the models and their validation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ensemblr import __version__
@@ -19,8 +19,11 @@ def methods_paragraphs(report: Report[Any]) -> list[str]:
     analysis = report.analysis
 
     def of_each(sentences: Callable[[Evaluation], list[str]]) -> list[str]:
-        found: list[str] = analysis.of_each(sentences)
-        return found
+        """What holds for every target or dataset, and then what holds for each."""
+        found = {label: sentences(each) for label, each in report.by_label.items()}
+        shared = [s for s in next(iter(found.values())) if all(s in own for own in found.values())]
+        rest = {label: [s for s in own if s not in shared] for label, own in found.items()}
+        return shared + [f"For {label}: {' '.join(own)}" for label, own in rest.items() if own]
 
     several = len(report.by_label) > len(report.datasets)
     paragraphs = [
@@ -49,6 +52,8 @@ def _models(evaluation: Evaluation) -> list[str]:
     run, sentences = evaluation.run, []
     if learners := [_learner(run.setups[name], evaluation) for name in evaluation.members]:
         sentences.append(f"The learner{'s were' if learners[1:] else ' was'} {_all(learners)}.")
+    if any(len(evaluation.cv.trials[name]) > 1 for name in evaluation.members):
+        sentences.append("Each search chose the setting with the lowest cross-validated error.")
     if run.failed:
         sentences.append(f"{_all(list(run.failed))} failed, and took no further part.")
     if evaluation.stack.ensembles:
@@ -70,8 +75,9 @@ def _models(evaluation: Evaluation) -> list[str]:
 def _learner(setup: LearnerSetup, evaluation: Evaluation) -> str:
     learner = setup.learner
     facts = [learner.description or type(learner.estimator).__name__]
-    if (tried := len(evaluation.cv.trials[learner.name])) > 1:
-        search = f"{setup.search.name} search of {tried} settings of {_all(setup.space.names)}"
+    if len(tried := [candidate for candidate, _ in evaluation.cv.trials[learner.name]]) > 1:
+        varied = [n for n in setup.space.names if len({repr(each.get(n)) for each in tried}) > 1]
+        search = f"{setup.search.name} search of {len(tried)} settings of {_all(varied)}"
         own_folds = f", scored on {evaluation.protocol.search_folds} folds"
         facts.append(search + own_folds * (setup.candidates is None))
     if setup.fixed:
@@ -171,5 +177,5 @@ def _importance(report: Report[Any]) -> str:
     return text
 
 
-def _all(items: Any) -> str:
-    return joined(list(items), most=len(items))
+def _all(items: Sequence[str]) -> str:
+    return joined(items, most=len(items))

@@ -39,7 +39,7 @@ def _reading(evaluation: Evaluation, options: Options) -> list[str]:
 
     rows = counted(int((~table.empty_rows).sum()), "row")
     sheet = f", sheet {options.sheet}" * (options.sheet is not None)
-    sentences = [f"The data were {rows} of {evaluation.label}{sheet}."]
+    sentences = [f"The table ({evaluation.label}{sheet}) had {rows}."]
     if marks := as_strings(options.na):
         sentences.append(f"Cells holding {' or '.join(marks)} were treated as empty.")
     if options.odd_cells in _ODD_CELLS:

@@ -97,7 +97,7 @@ def row_panels(
     width = width_for(names)
     across = 4 if len(rows) > 6 and width == ONE_COLUMN else 3 if width < 4.5 else 2
     height = height_for(names, least if len(rows) <= across else 0.15) - 0.3
-    figure, axes = panels(report.simulated, list(rows), height, across, width + 0.5, sharey=True)
+    figure, axes = panels(report.simulated, list(rows), height, across, width, sharey=True)
     for ax in axes:
         name_rows(ax, names)
     return figure, axes, names
