@@ -14,6 +14,9 @@ _MODULES = [
     "trees.boosting",
     "gp.regressor",
     "linear",
+    "pls",
+    "elastic_net",
+    "quadratic",
 ]
 
 

@@ -115,3 +115,10 @@ def test_the_classifier_finds_a_curved_boundary():
         for model in (GaussianProcessClassifier(random_state=0), LogisticRegression())
     ]
     assert errors[0] < errors[1] / 2
+
+
+def test_columns_chosen_among_many_do_not_flatter_the_inner_predictions():
+    X, y = np.split(np.random.default_rng(0).normal(size=(60, 201)), [200], axis=1)
+    splits = list(KFold(10).split(X))
+    _, inner = inner_cv(GaussianProcess(steps=10), [{}], Job(X, y[:, 0], X[:0], 0), splits)
+    assert root_mean_squared_error(y, np.hstack(inner)[0]) > 0.97 * y.std()

@@ -48,16 +48,16 @@ def _for_kernels(A: Floats) -> Floats:
 
 @kernel(fastmath=True)
 def _decay(x: float) -> float:
-    """exp(−x) to 1e-15, in plain arithmetic: Numba cannot vectorise a loop that calls exp."""
-    t = -min(x, FAR) / 256
-    tail = 1 / 120 + t * (1 / 720 + t * (1 / 5040 + t / 40320))
-    less_one = t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * tail))))
-    for _ in range(8):
-        less_one *= less_one + 2
-    return less_one + 1
+    """exp(−x) to 1e-13, in plain arithmetic: Numba cannot vectorise a loop that calls exp."""
+    t = -min(x, FAR) / 64
+    tail = 1 / 24 + t * (1 / 120 + t * (1 / 720 + t * (1 / 5040)))
+    root = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * tail)))
+    for _ in range(6):
+        root *= root
+    return root
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, allocates=False)
 def _distances(A: Floats, row: int, B: Floats, squares: Floats, sums: Floats) -> None:
     """‖u − u′‖² and ‖v − v′‖₁ from one row of A to the first rows of B."""
     squares[:], sums[:] = 0, 0

@@ -24,7 +24,9 @@ class Prior:
     `crowding`, of that shape, is the change in log rise that turns raw values into ranks.
     """
 
-    def __init__(self, usual: Floats, crowding: Floats, rows: int) -> None:
+    def __init__(
+        self, usual: Floats, crowding: Floats, rows: int, even_noise: bool = False
+    ) -> None:
         (features, segments), parts = usual.shape, len(PARTS)
         mixed, root = features * (features <= MOST_MIXED), math.sqrt(features)
         # Each family's shape, its spread, and a first guess at its posterior precision.
@@ -38,7 +40,7 @@ class Prior:
             "kinks": ((features, segments), 0.25, 2),
             "own_kinks": ((parts, features, segments), 0.15, 2),
             "mixing": ((mixed, mixed), 0.3 / root, 2),
-            "noise_slopes": ((features,), 0.5 / root, 2),
+            "noise_slopes": ((features,), 0.5 / root * (not even_noise), 2),
             "variances": ((6,), [2, 2, 2, 2, 2, 2.5], [rows / 4] * 5 + [2 * rows]),
             "power": ((1,), 0.5, rows / 4),
             "freedom": ((4,), [0.4, 0.7, 0.7, 0.5], 10),  # of relevance, warps, mixing and noise

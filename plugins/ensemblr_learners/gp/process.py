@@ -7,6 +7,7 @@ import numpy as np
 
 from ensemblr import Floats, Ints
 from ensemblr_learners.base import State
+from ensemblr_learners.classes import as_outputs
 from ensemblr_learners.distances import in_blocks
 from ensemblr_learners.gp.covariance import covariance
 from ensemblr_learners.gp.likelihood import Likelihood, coordinates, errors_without, solve
@@ -29,6 +30,8 @@ from ensemblr_learners.scaling import measure, scaled, unscaled
 DISTRUST = 0.3  # the share of its excess squared error that an outlier gets as extra noise
 USUAL_SURPRISE = 2.5  # in standard deviations; a row that surprises more is down-weighted
 
+# Class indicators have no usual noise: with none allowed, a process would chase every label.
+CLASS_NOISE = 0.4  # as a share of their variance
 Splits = Sequence[tuple[Ints, Ints]]
 
 
@@ -42,14 +45,15 @@ class Fitted(NamedTuple):
 
 def fit_processes(
     X: Floats,
-    outputs: Floats,
+    y: Floats,
     view: View,
     tuning: Ints,
     steps: int,
     rng: np.random.Generator,
     splits: Splits,
 ) -> Iterator[Fitted]:
-    """`outputs` is outputs × rows. Hyperparameters come from the `tuning` rows."""
+    """`y` is a target or rows × classes indicators. Hyperparameters come from the `tuning` rows."""
+    outputs, classes = as_outputs(y), y.ndim == 2
     bends = choose_bends(X) if view.bent else np.zeros((2, X.shape[1]))
     shared = {"bends": bends, "x_scale": measure(bend(X, bends))}
     if view.rotation is not None:
@@ -58,7 +62,7 @@ def fit_processes(
     shared["knots"] = knots = choose_knots(X)
     shared["centres"] = ramps(X, knots).mean(axis=2, keepdims=True)
     known, (usual, crowding) = _ramps(shared, X), usual_warp(X, knots)
-    prior, trend = Prior(usual, crowding, len(tuning)), warp(known, usual[None])[0]
+    prior, trend = Prior(usual, crowding, len(tuning), classes), warp(known, usual[None])[0]
     logs, shift, unit = positive_logs(outputs) if view.powered else (outputs, 0.0, 1.0)
     targets = logs - logs[:, tuning].mean() if view.powered else _standardised(outputs)[0]
 
@@ -85,10 +89,11 @@ def fit_processes(
         process["coefficients"], lower, _ = solve(covariance(A, A, at.variances), noise, z)
         return process, z, lower
 
-    none = np.zeros(len(X))
-    mode = posterior(none).climb()
-    process, _, lower = condition(mode, none)
-    extra_noise = _outliers_noise(process["coefficients"], lower)
+    extra_noise = np.full(len(X), CLASS_NOISE * classes)
+    mode = posterior(extra_noise).climb()
+    if not classes:
+        process, _, lower = condition(mode, extra_noise)
+        extra_noise = _outliers_noise(process["coefficients"], lower)
     tests = np.concatenate([tuning[:0], *(test for _, test in splits)])
     for point in posterior(extra_noise).wander(mode, steps):
         process, z, lower = condition(point, extra_noise)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from ensemblr import Candidate, Floats, Job, Learner
+from ensemblr import Candidate, Floats, Ints, Job, Learner
 from ensemblr_learners.base import (
     ArrayClassifier,
     ArrayEstimator,
@@ -27,12 +28,13 @@ from ensemblr_learners.gp.process import (
     predict_process,
     upgraded,
 )
-from ensemblr_learners.gp.views import View, choose_views
+from ensemblr_learners.gp.views import choose_views, is_wide
 from ensemblr_learners.linear import fit_logistic
 from ensemblr_learners.settings import FLAG, whole
 
 SHARPNESS = 5  # a view's share goes as its leave-one-out MSE to the power of minus this
 LEAST_SHARE = 0.05  # of the best one's; a view with less is not worth its prediction time
+LINK_PENALTY = 0.05  # keeps probabilities off 0 and 1 where the classes separate
 OPTIMISM = 2  # as in WAIC (Watanabe 2010)
 
 
@@ -70,16 +72,17 @@ class _Processes(ArrayEstimator):
         return self._train_and_hold_out(X, y, seed, [])[0]
 
     def _train_and_hold_out(
-        self, X: Floats, y: Floats, seed: int, splits: Splits
+        self, X: Floats, y: Floats, seed: int, splits: Splits, rows: Ints | None = None
     ) -> tuple[State, list[Floats]]:
+        """Hyperparameters come from `rows`, if given."""
         outputs = as_outputs(y)
         rng = np.random.default_rng(seed)
-        tuning = np.sort(rng.permutation(len(y))[: self.tuning_rows])
+        tuning = np.sort(rng.permutation(len(y) if rows is None else rows)[: self.tuning_rows])
         with threadpool_limits(1):  # on matrices this small, NumPy's and SciPy's threads only fight
-            views = choose_views(X, y[tuning]) if self.transforms else [View()]
+            views = choose_views(X, y, tuning, self.transforms)
             fits, shares = _weighted(
                 [
-                    list(fit_processes(X, outputs, view, tuning, self.steps, rng, splits))
+                    list(fit_processes(X, y, view, tuning, self.steps, rng, splits))
                     for view in views
                 ],
                 outputs,
@@ -91,7 +94,9 @@ class _Processes(ArrayEstimator):
         if not splits:
             return state, []
         tests = [test for _, test in splits]
-        held_out = _cautious([fit.held_out for fit in fits], outputs[:, np.hstack(tests)], shares)
+        tested = np.hstack(tests)
+        seen = np.isin(tested, tuning).mean()
+        held_out = _cautious([fit.held_out for fit in fits], outputs[:, tested], shares, seen)
         return state, np.split(self._linked(state, held_out), np.cumsum([*map(len, tests)])[:-1])
 
     def _apply(self, state: State, X: Floats) -> Floats:
@@ -113,13 +118,10 @@ class GaussianProcessClassifier(_Processes, ArrayClassifier):
     """The same on class indicators, with a logistic curve fitted to its leave-one-out outputs."""
 
     def _link(self, left_out: Floats, outputs: Floats) -> State:
-        return {"link": fit_logistic(left_out, outputs, np.full(len(outputs), PEN))}
+        return {"link": fit_logistic(left_out, outputs, np.full(len(outputs), LINK_PENALTY))}
 
     def _linked(self, state: State, outputs: Floats) -> Floats:
         return from_log_odds(state["link"][:-1].T @ outputs + state["link"][-1:].T)
-
-
-PEN = 0.05
 
 
 def inner_cv(
@@ -131,10 +133,28 @@ def inner_cv(
         model = clone(estimator).set_params(**candidate)
         model._check_settings()
         y, seed = model._targets(job.y), model._seed(default=job.seed)
-        state, held_out = model._train_and_hold_out(job.X, y, seed, splits)
+        fit = partial(model._train_and_hold_out, job.X, y, seed)
+        if is_wide(job.X):  # choosing columns flatters beyond correction, so tests take no part
+            state = fit([])[0] if len(job.X_new) else {}
+            held_out = [table for each in _batches(splits) for table in fit(*each)[1]]
+        else:
+            state, held_out = fit(splits)
         new.append(model._apply(state, job.X_new) if len(job.X_new) else y[:0])
         inner.append(held_out)
     return np.array(new), [np.array(tables) for tables in zip(*inner, strict=True)]
+
+
+def _batches(splits: Splits) -> list[tuple[Splits, Ints]]:
+    """Runs of splits that have most training rows in common, each with those rows."""
+    batches: list[tuple[Splits, Ints]] = []
+    for split in splits:
+        if batches and len(common := np.intersect1d(batches[-1][1], split[0])) > 0.66 * len(
+            split[0]
+        ):
+            batches[-1] = [*batches[-1][0], split], common
+        else:
+            batches.append(([split], split[0]))
+    return batches
 
 
 def _weighted(views: list[list[Fitted]], outputs: Floats) -> tuple[list[Fitted], list[float]]:
@@ -148,16 +168,20 @@ def _weighted(views: list[list[Fitted]], outputs: Floats) -> tuple[list[Fitted],
     return [fit for at in kept for fit in views[at]], [shares[at] for at in kept for _ in views[at]]
 
 
-def _cautious(draws: list[Floats], observed: Floats, shares: list[float] | None = None) -> Floats:
+def _cautious(
+    draws: list[Floats], observed: Floats, shares: list[float] | None = None, seen: float = 1
+) -> Floats:
     """The draws' average, with its errors enlarged to what rows never seen would have.
 
-    The rows did help to choose the hyperparameters, which flatters the MSE in proportion to how
+    A share of the rows, `seen`, helped to choose the hyperparameters, which flatters the MSE in proportion to how
     much their predictions vary from draw to draw.
     """
     mean = np.average(draws, axis=0, weights=shares)
     variance = np.average((draws - mean) ** 2, axis=0, weights=shares).mean()
     errors = mean - observed
-    found: Floats = observed + errors * np.sqrt(1 + OPTIMISM * variance / (np.mean(errors**2) or 1))
+    found: Floats = observed + errors * np.sqrt(
+        1 + OPTIMISM * seen * variance / (np.mean(errors**2) or 1)
+    )
     return found
 
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemblr import Floats
+from ensemblr import Floats, Ints
 from ensemblr_learners.scaling import measure, scaled
+from ensemblr_learners.trees.screening import telling_columns
 
 MOST_COMPONENTS = 15
 COLLINEAR = 0.03  # the last component's spread over the first's
-WIDE = 50  # features; past this, time allows one view of them and not two
 
 
 class View(NamedTuple):
@@ -20,10 +20,21 @@ class View(NamedTuple):
     rotation: Floats | None = None
 
 
-def choose_views(X: Floats, y: Floats) -> list[View]:
-    powered = y.ndim == 1 and bool(np.ptp(y) > 0)
-    views = [View(bent=True, powered=powered)]
-    if X.shape[1] <= WIDE:
+def is_wide(X: Floats) -> bool:
+    """Whether the rows are too few, or time too short, to learn a warp for every feature."""
+    return bool(X.shape[1] > np.clip(len(X) / 4, 40, 100))
+
+
+def choose_views(X: Floats, y: Floats, tuning: Ints, transforms: bool) -> list[View]:
+    """Only the `tuning` rows' targets are read."""
+    powered, axes = y.ndim == 1 and bool(np.ptp(y[tuning]) > 0), None
+    if is_wide(X):
+        columns = telling_columns(X[tuning], y[tuning], int(np.clip(len(X) // 8, 20, 40)))
+        axes = np.equal.outer(np.arange(X.shape[1]), columns).astype(np.float64)
+    if not transforms:
+        return [View(rotation=axes)]
+    views = [View(bent=True, powered=powered, rotation=axes)]
+    if powered and X.shape[1] <= 40:
         views.append(View())
     if (rotation := _principal_rotation(X)) is not None:
         views.append(View(powered=powered, rotation=rotation))
