@@ -19,15 +19,16 @@ ALPHAS = [0.4, 0.2, 0.1, 0.05, 0.025, 0.012, 0.005, 0.002]
 class ElasticNetRegressor(RidgeRegressor):
     """scikit-learn's elastic net, on standardised features and target.
 
-    `alpha` is glmnet's lambda and `l1_ratio` its alpha: 1 gives the lasso.
+    `alpha` is glmnet's lambda and `l1_ratio` its alpha: 1 gives the lasso. `passes` limits the
+    rounds of coordinate descent for each alpha.
     """
 
-    _allowed: ClassVar = {"alpha": POSITIVE, "l1_ratio": FRACTION, "max_iter": whole(1)}
+    _allowed: ClassVar = {"alpha": POSITIVE, "l1_ratio": FRACTION, "passes": whole(1)}
 
-    def __init__(self, alpha: float = 0.05, l1_ratio: float = 0.9, max_iter: int = 100) -> None:
+    def __init__(self, alpha: float = 0.05, l1_ratio: float = 0.9, passes: int = 100) -> None:
         self.alpha = alpha
         self.l1_ratio = l1_ratio
-        self.max_iter = max_iter
+        self.passes = passes
 
     def _train_family(self, family: Sequence[Self], X: Floats, y: Floats, seed: int) -> list[State]:
         from sklearn.exceptions import ConvergenceWarning
@@ -35,7 +36,7 @@ class ElasticNetRegressor(RidgeRegressor):
 
         scale = scales(X, y)
         X, y = np.asfortranarray(scaled(X, scale["x_scale"])), scaled(y, scale["y_scale"])
-        settings = {"l1_ratio": self.l1_ratio, "max_iter": self.max_iter, "precompute": False}
+        settings = {"l1_ratio": self.l1_ratio, "max_iter": self.passes, "precompute": False}
 
         def descend(alphas: list[float]) -> dict[float, Floats]:
             # On near-copies of a feature the coefficients drift long after predictions settle.

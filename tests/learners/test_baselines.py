@@ -45,7 +45,7 @@ def test_the_elastic_net_equals_scikit_learns(alpha, l1_ratio):
     old, new = ((rows - X.mean(axis=0)) / X.std(axis=0, ddof=1) for rows in (X, NEW))
     reference = ElasticNet(alpha, l1_ratio=l1_ratio, tol=1e-9, max_iter=100_000)
     expected = reference.fit(old, Y / Y.std(ddof=1)).predict(new) * Y.std(ddof=1)
-    found = ElasticNetRegressor(alpha, l1_ratio, max_iter=5000).fit(X, Y).predict(NEW)
+    found = ElasticNetRegressor(alpha, l1_ratio, passes=5000).fit(X, Y).predict(NEW)
     assert found == pytest.approx(expected, abs=0.01)
 
 

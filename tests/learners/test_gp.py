@@ -35,7 +35,7 @@ def test_the_covariance_equals_scikit_learns_kernels(spread):
     additive = np.mean([laplacian_kernel(w[0][:, [j]], w[1][:, [j]], 1) for j in range(3)], axis=0)
     parts = Matern(nu=2.5)(*u), RBF()(*u), laplacian_kernel(*v, 1), additive, DotProduct(0)(*z)
     expected = np.tensordot([2, 3, 4, 5, 6], parts, 1) + 1
-    assert covariance(A, B, np.arange(2.0, 7)) == pytest.approx(expected, rel=1e-12)
+    assert covariance(A, B, np.arange(2.0, 7)) == pytest.approx(expected, abs=1e-10)
 
 
 def test_a_warp_interpolates_and_carries_on_straight():

@@ -173,8 +173,8 @@ def _cautious(
 ) -> Floats:
     """The draws' average, with its errors enlarged to what rows never seen would have.
 
-    A share of the rows, `seen`, helped to choose the hyperparameters, which flatters the MSE in proportion to how
-    much their predictions vary from draw to draw.
+    A share of the rows, `seen`, helped to choose the hyperparameters. That flatters the MSE in
+    proportion to how much their predictions vary from draw to draw.
     """
     mean = np.average(draws, axis=0, weights=shares)
     variance = np.average((draws - mean) ** 2, axis=0, weights=shares).mean()
