@@ -99,7 +99,7 @@ def _refitted(
     run: Run, cv: CrossValidation, ensemble: Ensemble, splitter: Splitter, rows: Ints
 ) -> HeldOut | None:
     """The user's own model on other folds, at its final settings and weights."""
-    plan = Plan(splitter, [splitter.split(rows, min(10, max(FOLDS, run.plan.folds)), "check")])
+    plan = Plan(splitter, [splitter.split(rows, FOLDS, "check")])
     wanted = {name: [cv.final.candidates[name]] for name in ensemble.used}
     engine = run.side_engine()
     tables = engine.predict(plan.outer, [wanted] * len(plan.outer), "Checking the score")

@@ -17,7 +17,7 @@ from ensemblr.evaluation.resampling.splitter import Splitter
 FOLDS = 5
 _LARGE_RISE = 0.12  # of the target's standard deviation: R² 0.99 to 0.95, 0.9 to 0.8, 0.5 to 0.3
 _CLEAR = 2.33  # standard errors: 1% of a normal distribution lies above
-_MOST_ROWS, _MOST_GROUPS = 3000, 500
+_MOST_ROWS, _MOST_GROUPS = 1500, 250
 _TREES = 24
 
 
@@ -73,7 +73,7 @@ class QuickCheck:
         before, after = self._ordinary[key][found.plan.held_out_rows], found.losses("check")
         rises = np.sqrt(after) - np.sqrt(before)
         clear = np.nanmean(rises) > _CLEAR * np.nanstd(rises) / np.sqrt(len(rises))
-        large = falls_a_lot(np.nanmean(before), after.mean(), loss_of_the_mean(splitter))
+        large = falls_a_lot(float(np.nanmean(before)), after.mean(), loss_of_the_mean(splitter))
         return found if clear and large else None
 
     def _predict(self, splitter: Splitter, splits: list[Split], features: list[str]) -> HeldOut:

@@ -115,7 +115,8 @@ def usual_spellings(table: Table, name: str) -> Ints:
         for code, level in enumerate(levels)
         for key in _spelling_keys(level, source)
     ]
-    labels = linked(*np.array(pairs, np.int64).reshape(-1, 2).T, count=len(levels))
+    codes, firsts = np.array(pairs, np.int64).reshape(-1, 2).T
+    labels = linked(codes, firsts, len(levels))
     return np.unique(labels, return_index=True)[1][labels]
 
 
