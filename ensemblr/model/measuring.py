@@ -1,4 +1,4 @@
-"""Measures a new model's effects while its training rows are still at hand."""
+"""Measures a new model's importances while the folds of its run are still at hand."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,19 +13,12 @@ from ensemblr.errors import RunError, cause
 from ensemblr.evaluation.choices import Choices
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.run import Run
-from ensemblr.model.effects import (
-    MOST_CURVES,
-    Effects,
-    Importance,
-    Predict,
-    dependence,
-    influential,
-    shuffle_importance,
-    some_rows,
-)
+from ensemblr.model.effects import Effects, Importance
+from ensemblr.model.explain.importance import shuffle_importance
+from ensemblr.model.explain.varying import Predict, Variables, some_rows
 from ensemblr.model.predictor import Predictor, side_by_side
 
-MOST_HELD_OUT = 600  # rows; further folds are not refitted
+MOST_HELD_OUT = 300  # rows; further folds are not refitted
 MOST_FOLDS = 50
 
 # Each outer fold's own settings and ensembles; empty where the run was not nested.
@@ -35,32 +28,25 @@ ByFold = list[tuple[Choices, dict[str, Ensemble]]]
 def with_effects(
     predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner
 ) -> tuple[Predictor, list[str]]:
-    """The predictor with what `explain` shows, or a note on why not. It predicts either way."""
+    """The predictor with its importances, or a note on why not. It predicts either way."""
     try:
-        effects = on_one_thread(partial(_measure, predictor, run, by_fold, runner))
+        importance = on_one_thread(partial(held_out_importance, predictor, run, by_fold, runner))
     except Exception as error:  # shuffled rows can upset a plugin's estimator in any way
         note = f"Importance could not be measured, so `explain` will lack it ({cause(error)})."
         return predictor, [note]
-    return replace(predictor, effects=effects), []
+    return replace(predictor, effects=Effects(importance)), []
 
 
 def held_out_importance(
     predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner
 ) -> Importance:
-    samples, seed = run.samples, run.protocol.seed
-    columns = influential(predictor.predict_each, samples.X, seed)
-    names = {int(at): samples.schema.names[at] for at in columns}
-    folds = list(_fold_models(predictor, run, by_fold, runner))
-    return shuffle_importance(folds, samples.X, samples.y, predictor.task, names, seed)
-
-
-def _measure(predictor: Predictor, run: Run, by_fold: ByFold, runner: Runner) -> Effects:
-    samples, seed = run.samples, run.protocol.seed
-    importance = held_out_importance(predictor, run, by_fold, runner)
-    # Curves of classes are drawn from rows when they are asked for.
-    leading = [] if samples.classes else importance.features[:MOST_CURVES]
-    curves = dependence(predictor.predict_each, predictor.schema, samples.X, leading, seed)
-    return Effects(importance, curves)
+    """Its first column is the predictor's own, and the others are its members'."""
+    samples, variables = run.samples, Variables(predictor)
+    supplied = (
+        samples.inputs.schema.encode(samples.frame).X if samples.inputs.derived else samples.X
+    )
+    folds, rows = list(_fold_models(predictor, run, by_fold, runner)), variables.rows_from(supplied)
+    return shuffle_importance(folds, variables, rows, samples.y, run.protocol.seed)
 
 
 def _fold_models(

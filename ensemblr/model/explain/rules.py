@@ -6,23 +6,29 @@ from ensemblr.errors import RunError, cause
 from ensemblr.model.predictor import Predictor
 
 
-def rules_of(model: Predictor) -> dict[str, list[str]]:
+def rules_of(predictor: Predictor) -> dict[str, list[str]]:
     found = {}
-    for name, member in model.members.items():
+    for name, member in predictor.members.items():
         if callable(write := getattr(member.estimator, "rules", None)):
-            target = f"ln({model.target})" if getattr(member.coding, "log", False) else model.target
+            target = (
+                f"ln({predictor.target})"
+                if getattr(member.coding, "log", False)
+                else predictor.target
+            )
             try:
-                found[name] = [str(rule) for rule in write(_encoded_names(model, member), target)]
+                found[name] = [
+                    str(rule) for rule in write(_encoded_names(predictor, member), target)
+                ]
             except Exception as error:  # a plugin's estimator may raise anything
                 raise RunError(f"{name} could not write its rules ({cause(error)}).") from error
     return found
 
 
-def _encoded_names(model: Predictor, member: FittedLearner) -> list[str]:
+def _encoded_names(predictor: Predictor, member: FittedLearner) -> list[str]:
     """The columns that the estimator saw, named so that the numbers in a rule read rightly."""
     encoder, names = member.preprocessor.encoder, []
     for source, value in zip(encoder.sources, encoder.values, strict=True):
-        feature = model.schema.features[source]
+        feature = predictor.schema.features[source]
         name = feature.name
         if feature.kind == "category":
             name += f"={'(empty)' if value == EMPTY else feature.levels[int(value)]}"
@@ -30,6 +36,6 @@ def _encoded_names(model: Predictor, member: FittedLearner) -> list[str]:
             name += " (days since 1970)"
         names.append(f"scaled {name}" if member.preprocessor.scaler else name)
     return names + [
-        f"effect of {model.schema.names[source]}"
+        f"effect of {predictor.schema.names[source]}"
         for source in member.preprocessor.sources[len(names) :]
     ]

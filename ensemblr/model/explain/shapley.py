@@ -1,32 +1,30 @@
-"""SHAP values from shap's kernel explainer, for the ensemble and its members at once."""
+"""SHAP values, for the ensemble and its members at once.
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+A row is mixed with each row of a background: it keeps its own values of some variables, and takes
+the other's for the rest. A SHAP value is a weighted sum of the predictions for those mixtures.
+"""
+
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.errors import import_extra
-from ensemblr.model.effects import some_rows
-from ensemblr.model.predictor import Predictor
+from ensemblr.arrays import Floats
+from ensemblr.data.cells.column import Bools
+from ensemblr.model.explain.varying import BATCH_CELLS, Variables, predict_tables, typical_rows
 
 OTHERS = "(all other features)"
-MOST_EXACT = 8  # features; past this, subsets of them are sampled
-SAMPLED_SUBSETS = 160
-MOST_ROWS, FEWEST_ROWS = 200, 30
-MOST_BACKGROUND, FEWEST_BACKGROUND = 50, 10
-MOST_PREDICTIONS = 250_000
-# Predictions × training cells. A kernel or neighbour member pays for every one of them.
-MOST_WORK = 4_000_000_000
+MOST_BACKGROUND, FEWEST_BACKGROUND = 100, 12
+MOST_PREDICTIONS = 60_000  # unless the fewest background rows need more
 
 
 @dataclass(frozen=True, eq=False)
 class Shapley:
-    """`values` is rows × features × models. With `base`, a row's add up to its prediction."""
+    """`values` is rows × features × models × outputs, with the largest feature first. With `base`,
+    a row's values add up to its prediction."""
 
     features: list[str]
-    rows: Ints  # positions in the data
     inputs: Floats  # rows × features
     values: Floats
     base: Floats
@@ -35,61 +33,66 @@ class Shapley:
 
     @property
     def sizes(self) -> Floats:
-        """Mean absolute values, features × models."""
-        sizes: Floats = np.abs(self.values).mean(axis=0)
-        return sizes
+        """Mean absolute values, features × models × outputs."""
+        return np.asarray(np.abs(self.values).mean(axis=0))
 
 
 def shapley(
-    model: Predictor, X: Floats, names: Sequence[str], most: int | None, seed: int
+    variables: Variables, rows: Floats, others: Floats, names: Sequence[str], seed: int
 ) -> Shapley:
-    """Features that `names` leaves out act as one. `most` is the number of rows to explain."""
-    shap = import_extra("shap", "shap")
-    players = [*names, OTHERS] if len(names) < X.shape[1] else list(names)
-    owners = [players.index(name if name in names else OTHERS) for name in model.schema.names]
-    exact = len(players) <= MOST_EXACT
-    subsets = 2 ** len(players) if exact else max(SAMPLED_SUBSETS, 8 * len(players))
-    affordable = min(MOST_PREDICTIONS, MOST_WORK // (model.provenance.rows * X.shape[1]))
-    pairs = affordable // subsets
-    size = int(np.clip(np.sqrt(pairs), FEWEST_BACKGROUND, MOST_BACKGROUND))
-    background = some_rows(len(X), size, seed + 1)
-    count = most or int(np.clip(pairs // len(background), FEWEST_ROWS, MOST_ROWS))
-    rows = some_rows(len(X), count, seed)
+    """Of `rows`, against a background from `others`. The supplied columns that `names` leaves out
+    act as one."""
+    inputs = variables.predictor.inputs
+    players = [*names, OTHERS] if len(names) < len(inputs.schema.features) else list(names)
+    owners = [players.index(name if name in names else OTHERS) for name in inputs.schema.names]
+    count, affordable = len(players), MOST_PREDICTIONS // len(rows)
+    size = int(np.clip(affordable // (2 * count), FEWEST_BACKGROUND, MOST_BACKGROUND))
+    supplied = variables.columns(inputs.schema.names)
+    background = typical_rows(others, size, seed)[:, supplied]
+    if exact := 2**count <= max(2 * count, affordable // len(background)):
+        kept, weights = _every_subset(count, len(background))
+    else:  # a small background is gone through more than once
+        background = np.tile(background, (max(1, size // len(background)), 1))
+        kept, weights = _round_trips(count, len(background), seed)
+    kept_cells = kept[:, :, owners]
 
-    # shap mixes row numbers, not cells. So empty cells, categories and a block of features need no
-    # special case, and no value is too small for it to tell from another.
-    def predict(donors: Floats) -> Floats:
-        return model.predict_each(X[used[donors.astype(int)][:, owners], np.arange(X.shape[1])])
+    def values_of(block: Floats) -> Floats:
+        mixtures = (np.where(kept_cells, row, background[:, None]) for row in block[:, supplied])
+        tables = (inputs.expand(each.reshape(-1, len(owners))) for each in mixtures)
+        by_mixture = weights.reshape(-1, count) / len(background)
+        return np.asarray(
+            np.einsum("rxmo,xf->rfmo", predict_tables(variables.predict, tables), by_mixture)
+        )
 
-    def as_donors(positions: Ints) -> Floats:
-        numbers = np.searchsorted(used, positions).astype(np.float64)
-        return np.repeat(numbers[:, None], len(players), axis=1)
-
-    used = np.union1d(rows, background)
-    with _seeded(seed):
-        explainer = shap.KernelExplainer(predict, as_donors(background))
-        found = explainer.shap_values(as_donors(rows), nsamples=subsets, l1_reg=False, silent=True)
-    values = np.reshape(found, (len(rows), len(players), len(model.compared)))
-    inputs = np.full((len(rows), len(players)), np.nan)
-    inputs[:, : len(names)] = X[rows][:, [model.schema.names.index(name) for name in names]]
-    order = np.argsort(-np.abs(values[:, :, 0]).mean(axis=0), kind="stable")
+    step = 1 + BATCH_CELLS // kept_cells.size
+    values = np.concatenate([values_of(rows[at : at + step]) for at in range(0, len(rows), step)])
+    given = np.full((len(rows), count), np.nan)
+    given[:, : len(names)] = rows[:, variables.columns(names)]
+    sizes = np.abs(values[:, : len(names), 0]).sum(axis=(0, 2))
+    order = [*np.argsort(-sizes, kind="stable"), *range(len(names), count)]
     return Shapley(
         [players[at] for at in order],
-        rows,
-        inputs[:, order],
+        given[:, order],
         values[:, order],
-        np.atleast_1d(explainer.expected_value),
-        len(background),
+        variables.predict(inputs.expand(background)).mean(axis=0),
+        min(size, len(others)),
         exact,
     )
 
 
-@contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    """shap draws from NumPy's global generator, which is the caller's and is put back."""
-    state = np.random.get_state()
-    np.random.seed(seed % 2**32)
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
+def _every_subset(count: int, background: int) -> tuple[Bools, Floats]:
+    """Which features each mixture keeps, and its weights: background × mixtures × features."""
+    kept = (np.arange(2**count)[:, None] >> np.arange(count)) % 2 == 1
+    by_size = np.array([1 / (count * math.comb(count - 1, size)) for size in range(count)])
+    weights = np.where(kept, 1, -1) * by_size[kept.sum(axis=1, keepdims=True) - kept]
+    return np.tile(kept, (background, 1, 1)), np.tile(weights, (background, 1, 1))
+
+
+def _round_trips(count: int, background: int, seed: int) -> tuple[Bools, Floats]:
+    """The same for one random order for each background row. The features are switched on in that
+    order, then off in the same order, and each is credited with half of both of its steps. That is
+    exact unless three or more features interact."""
+    turns = np.random.default_rng(seed).permuted(np.tile(range(count), (background, 1)), axis=1)
+    since_turn = np.arange(2 * count)[:, None] - turns[:, None, :]
+    kept = (since_turn > 0) & (since_turn <= count)
+    return kept, kept - np.roll(kept, 1, axis=1) / 2 - np.roll(kept, -1, axis=1) / 2
