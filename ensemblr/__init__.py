@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from ensemblr.api.comparing import evaluate as evaluate
     from ensemblr.api.comparing import inspect as inspect
     from ensemblr.api.comparing import learners as learners
+    from ensemblr.api.deciding import optimise as optimise
+    from ensemblr.api.deciding import optimize as optimize
+    from ensemblr.api.deciding import suggest as suggest
     from ensemblr.api.explaining import explain as explain
     from ensemblr.api.fitting import fit as fit
     from ensemblr.api.fitting import save as save
@@ -49,6 +52,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `ensemblr --help` loads neither pandas nor scikit-learn.
 _PUBLIC = {
     "api.comparing": ["datasets", "evaluate", "inspect", "learners"],
+    "api.deciding": ["optimise", "optimize", "suggest"],
     "api.explaining": ["explain"],
     "api.fitting": ["fit", "save"],
     "api.plugins": ["plugin_check"],

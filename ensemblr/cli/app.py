@@ -7,7 +7,7 @@ import typer
 
 import ensemblr.engine
 from ensemblr import __version__
-from ensemblr.cli import comparing, explaining, plugins, serving, studies, using
+from ensemblr.cli import comparing, deciding, explaining, plugins, serving, studies, using
 from ensemblr.cli.output import prepare_streams, results_only, tell, write
 from ensemblr.errors import InputError, RunError
 
@@ -21,11 +21,14 @@ for command in (
     using.fit,
     using.predict,
     explaining.explain,
+    deciding.optimise,
+    deciding.suggest,
     serving.serve,
     comparing.learners,
     comparing.datasets,
 ):
     app.command()(command)
+app.command("optimize", hidden=True)(deciding.optimise)
 app.add_typer(studies.app, name="study")
 app.add_typer(plugins.app, name="plugin")
 
