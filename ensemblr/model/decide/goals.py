@@ -183,9 +183,9 @@ def _quantity(text: str, names: NameIndex, labels: Collection[str], flag: str) -
 def _parts(text: str, names: NameIndex) -> list[str]:
     """Cut at commas, after a name that is typed in full has been given the backticks it needs."""
     awkward = [n for n in names.names if n in text and not re.fullmatch(r"[\w.]*", n)]
-    if awkward and "`" not in text:
+    if awkward:
         either = "|".join(map(re.escape, sorted(awkward, key=len, reverse=True)))
-        text = re.sub(rf"(?<!\w)({either})(?!\w)", r"`\1`", text)
+        text = re.sub(rf"`([^`]*)`|(?<!\w)({either})(?!\w)", r"`\1\2`", text)
     return list(filter(None, _between(list(_outside_brackets(r",|\sand\s", text)), text)))
 
 

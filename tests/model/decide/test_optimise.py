@@ -18,10 +18,8 @@ from tests.model.models import CHEAP, soils
 
 def test_it_finds_the_constrained_optimum_and_answers_as_predict_does():
     model = reactor_model()
-    found = optimise(
-        model, maximise="yield", require=["impurity<=0.65"], vary={"temp": (150, 300), "time": None},
-        fix={"feed": "STRAW"},
-    )  # fmt: skip
+    asked = {"vary": {"temp": (150, 300), "time": None}, "fix": {"feed": "STRAW"}}
+    found = optimise(model, maximise="yield", require=["impurity<=0.65"], **asked)
     table = found.table
     assert reactor_truth(table)[0][0] == pytest.approx(85.6, rel=0.005)  # at temp 225
     pd.testing.assert_frame_equal(table, model.predict_table(table[["temp", "time", "feed"]]))
@@ -212,7 +210,7 @@ def test_the_command_writes_the_table_and_the_figure(tmp_path):
     ]
     finished = run_cli("optimize", path, *asked, "--format", "json")
     printed = pd.DataFrame(json.loads(finished.out)["table"]).drop(columns="note")
-    written = pd.read_excel(tmp_path / "x.xlsx", engine="calamine").drop(columns="note")
+    written = pd.read_excel(tmp_path / "x.xlsx", engine="openpyxl").drop(columns="note")
     pd.testing.assert_frame_equal(written, printed, check_dtype=False)
     assert (tmp_path / "x.png").read_bytes().startswith(b"\x89PNG")
     assert "exists" in run_cli("optimise", path, *asked).err
