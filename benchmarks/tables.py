@@ -6,10 +6,10 @@ import pandas as pd
 SHAPES = [(40, 8), (1500, 5), (200, 500), (20_000, 20), (100_000, 50)]
 
 
-def split(table, seed):
-    """The peers' split: 70% of the rows train, up to 200, and the rest test."""
+def split(table, seed, most=200):
+    """The peers' split: 70% of the rows train, up to `most`, and the rest test."""
     order = np.random.RandomState(seed).permutation(len(table))
-    count = min(200, len(table) * 7 // 10)
+    count = min(most, len(table) * 7 // 10)
     return table.iloc[order[:count]], table.iloc[order[count:]]
 
 

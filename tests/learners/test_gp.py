@@ -25,7 +25,7 @@ ROWS = np.arange(len(X))
 
 def likelihood(outputs=1, logs=False):
     targets = np.sin(X.T[:outputs])
-    return Likelihood(ramps(X, KNOTS), X.T, targets - targets.mean(), logs, np.zeros(len(X)))
+    return Likelihood(ramps(X, KNOTS), X.T, targets - targets.mean(), np.zeros(len(X)), logs)
 
 
 @pytest.mark.parametrize("spread", [0.01, 1, 30])

@@ -1,5 +1,6 @@
 """How well hyperparameters explain the training rows: the marginal likelihood, and its gradient."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -55,14 +56,15 @@ def errors_without(coefficients: Floats, lower: Floats, train: Ints, test: Ints)
     return found
 
 
-class Likelihood(NamedTuple):
+@dataclass(frozen=True)
+class Likelihood:
     """`targets` is outputs × rows: standardised, or with `logs` one row of centred logarithms."""
 
     ramps: Floats
     trend: Floats  # features × rows; the log noise variance is linear in these
     targets: Floats
-    logs: bool
     extra_noise: Floats  # for each row
+    logs: bool
 
     def __call__(self, at: Hyperparameters, blocks: list[Ints]) -> tuple[float, Hyperparameters]:
         """Minus the log likelihood, with `blocks` of rows taken as independent, and its gradient.

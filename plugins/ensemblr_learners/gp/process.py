@@ -28,6 +28,7 @@ from ensemblr_learners.gp.warping import (
 from ensemblr_learners.scaling import measure, scaled, unscaled
 
 DISTRUST = 0.3  # the share of its excess squared error that an outlier gets as extra noise
+HARMLESS_ERROR = 0.5  # of the target's spread; a smaller surprise is more often fine structure
 USUAL_SURPRISE = 2.5  # in standard deviations; a row that surprises more is down-weighted
 
 # Class indicators have no usual noise: with none allowed, a process would chase every label.
@@ -67,8 +68,8 @@ def fit_processes(
     targets = logs - logs[:, tuning].mean() if view.powered else _standardised(outputs)[0]
 
     def posterior(extra_noise: Floats) -> Posterior:
-        ramps, *others = (each.take(tuning, axis=-1) for each in (known, trend, targets))
-        return Posterior(Likelihood(ramps, *others, view.powered, extra_noise[tuning]), prior, rng)
+        own = (each.take(tuning, axis=-1) for each in (known, trend, targets, extra_noise))
+        return Posterior(Likelihood(*own, logs=view.powered), prior, rng)
 
     def condition(point: Floats, extra_noise: Floats) -> tuple[State, Floats, Floats]:
         """The process at a point, its standardised targets, and the lower triangle of K⁻¹."""
@@ -93,7 +94,7 @@ def fit_processes(
     mode = posterior(extra_noise).climb()
     if not classes:
         process, _, lower = condition(mode, extra_noise)
-        extra_noise = _outliers_noise(process["coefficients"], lower)
+        extra_noise = _outliers_noise(process["coefficients"][0], lower)
     tests = np.concatenate([tuning[:0], *(test for _, test in splits)])
     for point in posterior(extra_noise).wander(mode, steps):
         process, z, lower = condition(point, extra_noise)
@@ -135,10 +136,10 @@ def upgraded(process: State) -> State:
 
 
 def _outliers_noise(coefficients: Floats, lower: Floats) -> Floats:
-    """Extra noise for each row whose leave-one-out error is far larger than it should be."""
+    """Extra noise for the rows whose leave-one-out error is both surprising and large."""
     variances = 1 / lower.diagonal()
-    squares = ((coefficients * variances) ** 2).mean(axis=0)
-    extra: Floats = DISTRUST * np.maximum(squares - USUAL_SURPRISE**2 * variances, 0)
+    excess = (coefficients * variances) ** 2 - USUAL_SURPRISE**2 * variances - HARMLESS_ERROR**2
+    extra: Floats = DISTRUST * np.maximum(excess, 0)
     return extra
 
 

@@ -11,13 +11,10 @@ from ensemblr_learners.gp.likelihood import Likelihood, coordinates
 from ensemblr_learners.gp.prior import Prior
 
 CLIMBING_STEPS = 20
-DRAWS = 4
 STRIDE = 0.4  # in posterior standard deviations
 PERSISTENCE = 0.85  # of the velocity from step to step
 # A step costs the cube of a block's rows, so most steps take small blocks, and the last large ones.
-SMALL_BLOCK, LARGE_BLOCK, LARGE_STEPS = 260, 520, 0.3
-BURN, BURN_LARGE = 0.3, 0.6
-START = 0.5
+SMALL_BLOCK, LARGE_BLOCK, LARGE_STEPS = 260, 1000, 0.3
 
 
 @dataclass(frozen=True)
@@ -28,10 +25,14 @@ class Posterior:
     prior: Prior
     rng: np.random.Generator
 
+    @property
+    def rows(self) -> int:
+        return len(self.likelihood.extra_noise)
+
     def climb(self) -> Floats:
         """A point near the mode."""
         prior = self.prior
-        start = START * self.rng.normal(size=len(prior.spreads)) * prior.optimised
+        start = 0.5 * self.rng.normal(size=len(prior.spreads)) * prior.optimised
         blocks = self._blocks(SMALL_BLOCK, start)
         stride = np.where(prior.precisions > 8, 0.3, 1) * prior.optimised
 
@@ -58,8 +59,9 @@ class Posterior:
             kicked = PERSISTENCE * velocity + kick
             point, velocity = point + stride * (velocity + kicked) / 2, kicked
             path.append(point)
-        first = steps * (BURN if len(self.likelihood.extra_noise) <= SMALL_BLOCK else BURN_LARGE)
-        return [path[at] for at in np.linspace(steps - 1, first, DRAWS).astype(int)]
+        # Many rows leave the draws much alike, and make each slow to predict with.
+        count, first = (4, 0.3) if self.rows <= SMALL_BLOCK else (2, 1 - LARGE_STEPS * 0.6)
+        return [path[at] for at in np.linspace(steps - 1, first * steps, count).astype(int)]
 
     def _energy(self, point: Floats, blocks: list[Ints]) -> tuple[float, Floats]:
         try:
@@ -70,7 +72,7 @@ class Posterior:
 
     def _blocks(self, size: int, point: Floats) -> list[Ints]:
         """Slices across a random direction, which keep most neighbours together."""
-        if (rows := len(self.likelihood.extra_noise)) <= size:
+        if (rows := self.rows) <= size:
             return [np.arange(rows)]
         at = self.prior(point)
         places = coordinates(self.likelihood.ramps, at.rises[:1], at.mixing)[SMOOTH]
