@@ -43,7 +43,7 @@ def cross_validate(
     offered = {name: found for name, found in offered.items() if name not in engine.failed}
     searched = {name: picks for name, picks in searched.items() if name in offered}
 
-    sharing = [n for n in offered if _shares(setups[n], plan, protocol) and n not in searched]
+    sharing = [n for n in offered if uses_inner_cv(setups[n], plan, protocol) and n not in searched]
     refitted = {name: each for name, each in offered.items() if name not in sharing}
     tables = dict(_refit_in_every_fold(engine, plan, tunings, refitted, searched))
     for name in sharing:
@@ -84,7 +84,7 @@ def _refit_in_every_fold(
         yield name, _Tables(np.hstack(outer)[:count], inner, [table[-count:] for table in outer])
 
 
-def _shares(setup: LearnerSetup, plan: Plan, protocol: Protocol) -> bool:
+def uses_inner_cv(setup: LearnerSetup, plan: Plan, protocol: Protocol) -> bool:
     """Whether the learner's `inner_cv` stands in for refitting it in the folds that only tune."""
     learner = setup.learner
     return (

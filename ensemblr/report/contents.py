@@ -11,6 +11,7 @@ from ensemblr.report.figures import choices, classes, curves, errors, features, 
 from ensemblr.report.figures.common import CaptionedFigure
 from ensemblr.report.importance import Importances
 from ensemblr.report.report import TABLE_NAMES, Report
+from ensemblr.studies.features import FeaturesStudy
 from ensemblr.studies.samples import SamplesStudy
 from ensemblr.studies.sizes import SizesStudy
 from ensemblr.studies.tuners import TunersStudy
@@ -38,6 +39,7 @@ def _drawings(task: str) -> dict[type[Analysis], list[Drawing]]:
         ],
         SizesStudy: [curves.sizes, *_OF_ENSEMBLES],
         SamplesStudy: [curves.learning_curves],
+        FeaturesStudy: [curves.backward_path, curves.left_out],
         TunersStudy: [curves.tuners, curves.convergence],
     }
 

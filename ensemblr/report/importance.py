@@ -22,15 +22,14 @@ MOST_SHOWN = 20
 
 @dataclass(frozen=True)
 class Importances:
-    """By target. `failed` says why any has none, and `error` is the title of the task's error."""
+    """By target. `failed` says why any has none."""
 
     measured: dict[str, Importance] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
-    error: str = ""
 
     @classmethod
     def measure(cls, evaluations: list[Evaluation], runner: Runner) -> Self:
-        found = cls(error=evaluations[0].task.error_title)
+        found = cls()
         for each in evaluations:
             try:
                 found.measured[each.samples.target] = _importance(each, runner)
@@ -53,21 +52,21 @@ class Importances:
         frames = [own.reset_index().assign(target=name) for name, own in self.by_target.items()]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
-    def blocks(self) -> list[Block]:
+    def blocks(self, error_name: str) -> list[Block]:
         blocks: list[Block] = [
             Paragraph(f"Importance could not be measured for {target} ({why}).", important=True)
             for target, why in self.failed.items()
         ]
         for target, every in self.by_target.items():
             table = every[: max(5, MOST_SHOWN // len(self.measured))]
-            which = f", for the first {len(table)} features" if len(table) < len(every) else ""
+            which = f" (the first {len(table)})" if len(table) < len(every) else ""
             style = style_for([table["rise"].abs().max()])
             columns = [
                 Column("feature", list(table.index)),
-                Column.of_numbers(f"rise in {self.error}", table["rise"], style=style),
+                Column.of_numbers("rise", table["rise"], style=style),
                 Column.of_numbers("SD", table["sd"], style=style),
             ]
-            heading = f"Rise in the error of {target} when a feature is shuffled{which}"
+            heading = f"Rise in the {error_name} for {target} when a feature is shuffled{which}"
             blocks += [Heading(heading), Grid(columns)]
         return blocks
 

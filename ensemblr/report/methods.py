@@ -6,7 +6,7 @@ from typing import Any
 from ensemblr import __version__
 from ensemblr.display.document import number, settings_text
 from ensemblr.display.phrases import counted
-from ensemblr.evaluation.cross_validation import _shares
+from ensemblr.evaluation.cross_validation import uses_inner_cv
 from ensemblr.evaluation.describing.wording import joined
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.learners import LearnerSetup
@@ -39,9 +39,10 @@ def methods_paragraphs(report: Report[Any]) -> list[str]:
             *([] if analysis.has_own_models else of_each(_tuning)),
             analysis.procedure(),
             *of_each(_scoring),
+            f"The error that was minimised and compared is the {report.error_name}.",
             INTERVAL_METHOD,
             TEST_METHOD * bool(analysis.verdict.comparisons),
-            *of_each(_checks),
+            *of_each(lambda each: _checks(each, report.error_name)),
             _importance(report),
         ],
     ]
@@ -60,7 +61,7 @@ def _models(evaluation: Evaluation) -> list[str]:
         weighting = run.stacker.description or f"by the method {run.stacker.name}"
         sentences.append(
             f"The ensemble ensK takes the K learners with the lowest cross-validated error "
-            f"({evaluation.task.error_title}) and weights them {weighting}. The ensemble of all "
+            f"and weights them {weighting}. The ensemble of all "
             f"of them, {evaluation.default}, was chosen in advance as the model to report."
         )
     baselines = [
@@ -123,7 +124,7 @@ def _tuning(evaluation: Evaluation) -> list[str]:
         blocks = len(plan.tunings) // protocol.repeats
         sentences.append(f"For this the folds formed {blocks} blocks, each left out as a whole.")
     setups = [evaluation.run.setups[name] for name in evaluation.members]
-    sharing = [s.learner.name for s in setups if s.candidates and _shares(s, plan, protocol)]
+    sharing = [s.learner.name for s in setups if s.candidates and uses_inner_cv(s, plan, protocol)]
     if sharing:
         sentences.append(
             f"In the inner folds, {_all(sharing)} reused hyperparameters that were fitted on the "
@@ -145,12 +146,11 @@ def _scoring(evaluation: Evaluation) -> list[str]:
     return [*sentences, evaluation.task.definitions]
 
 
-def _checks(evaluation: Evaluation) -> list[str]:
-    task = evaluation.task
+def _checks(evaluation: Evaluation, error_name: str) -> list[str]:
     return [
         f"A further cross-validation, for {each.applies_to}, "
         + ("without tuning again" if each.held_out else "with a quick stand-in model")
-        + f", gave an error ({task.error_title}) of {number(each.scores[task.error])}."
+        + f", put the {error_name} at {number(each.scores[evaluation.task.error])}."
         for each in evaluation.caveats
     ]
 
@@ -160,7 +160,7 @@ def _importance(report: Report[Any]) -> str:
         return ""
     shuffles = joined([str(count) for count in sorted({own.shuffles for own in measured.values()})])
     text = (
-        f"Feature importance is the rise in the error ({report.task.error_title}) on held-out rows "
+        f"Feature importance is the rise in the {report.error_name} on held-out rows "
         f"of the first repeat when the feature is shuffled among them, averaged over {shuffles} "
         "shuffles."
     )

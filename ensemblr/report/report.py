@@ -39,6 +39,11 @@ class Report(Generic[Kind]):
         return self.first.task
 
     @property
+    def error_name(self) -> str:
+        """As it stands in a sentence; a column's title can be shorter."""
+        return {"brier": "Brier score"}.get(self.task.error, self.task.error_title)
+
+    @property
     def simulated(self) -> bool:
         return any(each.simulated for each in self.analysis.evaluations)
 
@@ -49,7 +54,10 @@ class Report(Generic[Kind]):
     @cached_property
     def sections(self) -> Sections:
         data = [block for each in self.datasets for block in each.blocks()]
-        return self.analysis.sections() | {"importance": self.importances.blocks(), "data": data}
+        return self.analysis.sections() | {
+            "importance": self.importances.blocks(self.error_name),
+            "data": data,
+        }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         data = pd.concat([each.statistics for each in self.datasets], ignore_index=True)

@@ -33,6 +33,8 @@ def weights(report: Report[Any]) -> CaptionedFigure | None:
         if len(dots):
             rows = at + np.linspace(-0.25, 0.25, len(dots))[:, None]
             ax.plot(dots.to_numpy().ravel(), rows.ravel(), "k.", ms=3, mew=0, label="one CV fold")
+        ax.update_datalim([(0, 0), (1, 0)])
+        ax.autoscale(axis="x")
         ax.set_xlabel("Weight")
     legend_above(figure, axes[0])
     caption = (

@@ -33,7 +33,7 @@ from ensemblr.report.figures.common import (
 )
 from ensemblr.report.report import Report
 
-MOST_COUNTED = 12  # classes whose cells still have room for their counts
+MOST_COUNTED = 20  # classes whose cells still have room for their counts
 ROWS_PER_POINT = 15  # of a calibration curve, at least; it has 3 to 10 points
 
 
@@ -43,7 +43,7 @@ def confusion(report: Report[Any]) -> CaptionedFigure:
     counts = confusion_matrix(observed, shares.argmax(axis=1), labels=range(len(classes)))
     by_row = pd.DataFrame(counts, classes, classes).div(counts.sum(axis=1), axis=0)
     counted = len(classes) <= MOST_COUNTED
-    width, height = heat_map_size(classes, 0.42 if counted else 0.17)
+    width, height = heat_map_size(classes, 0.42 if len(classes) < 10 else 0.3 if counted else 0.2)
     figure, (ax,) = new_figure(report.simulated, size=(width, height + 0.2))
     texts = [f"{count:,}" for count in counts.flat] if counted else None
     mesh = heat_map(ax, by_row, texts, cmap="Blues", vmin=0, vmax=1)

@@ -53,15 +53,11 @@ def of_target(quantity: str, evaluation: Evaluation) -> str:
     return literal(f"{quantity} {with_unit(samples.target, samples.unit)}")
 
 
-def error_label(evaluation: Evaluation, pattern: str = "{}") -> str:
-    """For the panel of a figure that names its target elsewhere."""
-    return literal(with_unit(pattern.format(evaluation.task.error_title), evaluation.samples.unit))
-
-
 def label_error(report: Report[Any], ax: Axes, evaluation: Evaluation, pattern: str = "{}") -> None:
     """The x axis. Where there are several panels, their titles name the targets."""
-    alone = of_target(f"{pattern.format(evaluation.task.error_title)} for", evaluation)
-    ax.set_xlabel(error_label(evaluation, pattern) if report.has_several else alone)
+    quantity = pattern.format(report.error_name)
+    short = literal(with_unit(quantity, evaluation.samples.unit))
+    ax.set_xlabel(short if report.has_several else of_target(f"{quantity} for", evaluation))
 
 
 def ranked_models(evaluation: Evaluation) -> list[str]:

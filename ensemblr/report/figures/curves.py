@@ -3,6 +3,7 @@
 import itertools
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -17,9 +18,12 @@ from ensemblr.report.figures.common import (
     row_panels,
 )
 from ensemblr.report.report import Report
+from ensemblr.studies.features import FeaturesStudy
 from ensemblr.studies.samples import SamplesStudy
 from ensemblr.studies.sizes import SizesStudy
 from ensemblr.studies.tuners import UNTUNED, TunersStudy
+
+MOST_ON_EVEN_AXIS = 40  # features; for more, the last few steps need a logarithmic one
 
 
 def sizes(report: Report[SizesStudy]) -> CaptionedFigure:
@@ -38,10 +42,10 @@ def sizes(report: Report[SizesStudy]) -> CaptionedFigure:
         for ax, way in ((cv, cv_name(report)), (final, "final fit")):
             ax.set_title(literal(f"{label}: {way}" if report.has_several else way))
             ax.set_xlabel("Learners in the ensemble")
-        cv.set_ylabel(of_target(f"{each.task.error_title} for", each))
+        cv.set_ylabel(of_target(f"{report.error_name} for", each))
     legend_above(figure, rows[0][0])
     caption = (
-        f"The error ({report.task.error_title}) against the size of the ensemble, for each way of "
+        f"The {report.error_name} against the size of the ensemble, for each way of "
         "weighting it, with 95% intervals. Size 1 is the learner that ranks first. Two sizes can "
         "differ clearly even where their intervals overlap, as they are scored on the same rows."
     )
@@ -71,12 +75,53 @@ def learning_curves(report: Report[SamplesStudy]) -> CaptionedFigure:
     if table[f"{error}_high"].max() > top:
         axes[0].set_ylim(0, top)
     figure.supxlabel("Training rows")
-    figure.supylabel(of_target(f"CV {report.task.error_title} for", report.first))
+    figure.supylabel(of_target(f"CV {report.error_name} for", report.first))
     caption = (
-        f"The error ({report.task.error_title}) on held-out rows against the number of training "
+        f"The {report.error_name} on held-out rows against the number of training "
         "rows, with 95% intervals."
     )
     return CaptionedFigure(figure, caption + f" The dashed line is {default}." * (len(names) > 1))
+
+
+def backward_path(report: Report[FeaturesStudy]) -> CaptionedFigure:
+    path, error = report.analysis.path, f"cv_{report.task.error}"
+    figure, (ax,) = panels(report.simulated, [""], 2.8)
+    counts, chosen = path["features"], path[path["selected"]]
+    ax.fill_between(counts, path[f"{error}_low"], path[f"{error}_high"], alpha=0.2, linewidth=0)
+    ax.plot(counts, path[error], "o-", markersize=3, label="CV, 95% interval")
+    ax.axhline(path[error][counts.idxmax()], color=GREY, linestyle=":", label="all features")
+    ax.plot(chosen["features"], chosen[error], "D", color=COLOURS[1], ms=6, label="selected")
+    ax.locator_params("x", integer=True)
+    if counts.max() > MOST_ON_EVEN_AXIS:
+        ticks = np.outer(10 ** np.arange(6), [1, 3]).ravel()
+        ax.set_xscale("log")
+        ax.set_xticks(ticks := ticks[ticks <= counts.max()], map(str, ticks))
+        ax.minorticks_off()
+    ax.set(xlabel="Features kept", ylabel=of_target(f"{report.error_name} for", report.first))
+    ax.grid(axis="y")
+    legend_above(figure, ax)
+    caption = (
+        f"The {report.error_name} on held-out rows as features are dropped, from all of them on "
+        "the right to one on the left. Each fold chose its own features, without its held-out "
+        "rows. The diamond is the smallest set that scores about as well as all."
+    )
+    return CaptionedFigure(figure, caption)
+
+
+def left_out(report: Report[FeaturesStudy]) -> CaptionedFigure:
+    table = report.analysis.table
+    figure, (ax,), _ = row_panels(report, {"": table["feature"]})
+    at, colours = range(len(table)), [COLOURS[int(kind != "feature")] for kind in table["kind"]]
+    ax.axvline(0, color="black", linewidth=0.6)
+    ax.hlines(at, table["rise_low"], table["rise_high"], colours)
+    ax.scatter(table["rise"], at, 16, colours, zorder=3)
+    label_error(report, ax, report.first, "Rise in {}")
+    caption = (
+        f"How much the {report.error_name} on held-out rows rises when the model is refitted "
+        "without a feature, with 95% intervals."
+    )
+    sets = " Orange marks a set of features that was left out together."
+    return CaptionedFigure(figure, caption + sets * bool((table["kind"] != "feature").any()))
 
 
 def tuners(report: Report[TunersStudy]) -> CaptionedFigure:
@@ -95,7 +140,7 @@ def tuners(report: Report[TunersStudy]) -> CaptionedFigure:
     label_error(report, ax, report.first)
     legend_above(figure, ax)
     caption = (
-        f"The error ({report.task.error_title}) on rows that the search never saw. Each repeat has "
+        f"The {report.error_name} on rows that the search never saw. Each repeat has "
         "its own folds and search seeds."
     )
     return CaptionedFigure(figure, caption)
@@ -114,7 +159,7 @@ def convergence(report: Report[TunersStudy]) -> CaptionedFigure:
         unseen.axhline(untuned[name], color=GREY, linestyle=":", label="default settings")
         for ax, way in ((seen, "as the search saw it"), (unseen, "on held-out rows")):
             ax.set(title=literal(f"{name}: the best so far, {way}"), xlabel="Settings tried")
-    figure.supylabel(of_target(f"{report.task.error_title} for", report.first))
+    figure.supylabel(of_target(f"{report.error_name} for", report.first))
     legend_above(figure, rows[0][1])
     caption = (
         "The best settings so far as the searches go on, averaged over the searches. The left "

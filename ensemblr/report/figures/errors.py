@@ -35,7 +35,7 @@ def scores(report: Report[Any]) -> CaptionedFigure:
         label_error(report, ax, each)
     legend_above(figure, axes[0])
     caption = (
-        f"Each model's error ({report.task.error_title}) in cross-validation, beside that of its "
+        f"Each model's {report.error_name} in cross-validation, beside that of its "
         "final fit on its own training rows. Lower is better. The intervals reflect the number of "
         f"samples, not of repeats. {COLOUR_KEY}"
     )
@@ -65,7 +65,7 @@ def folds(report: Report[Any]) -> CaptionedFigure | None:
             box.set(facecolor=colour, alpha=0.6, linewidth=0)
         label_error(report, ax, each, "{} per fold")
     caption = (
-        f"The error ({report.task.error_title}) in each held-out fold; all models share the folds. "
+        f"The {report.error_name} in each held-out fold; all models share the folds. "
         f"Boxes show the median and quartiles, and whiskers the range. {COLOUR_KEY}"
     )
     return CaptionedFigure(figure, caption)

@@ -21,6 +21,7 @@ from ensemblr.report.importance import MOST_SHOWN
 from ensemblr.report.report import Report
 
 MOST_COLUMNS = 20  # of the data, in a heat map
+FEWEST_PAIRS = 10  # of values; fewer correlate by chance
 MOST_BAR_PANELS = 2  # more targets share a heat map
 
 
@@ -36,7 +37,7 @@ def importance(report: Report[Any]) -> CaptionedFigure | None:
     else:
         figure, scale = _importance_bars(report, list(leading.index)), "± the SD between shuffles"
     caption = (
-        f"Permutation importance: how much the error ({report.task.error_title}) on held-out rows "
+        f"Permutation importance: how much the {report.error_name} on held-out rows "
         f"rises when one feature's values are shuffled, {scale}. It shows what the model relies "
         "on, which need not be a cause. A feature that ranks high may still be dispensable if "
         "another can stand in for it."
@@ -79,15 +80,19 @@ def feature_correlation(report: Report[Any]) -> CaptionedFigure | None:
         return None
     caption = "Pearson correlation of the numeric features with each other"
     caption += f" and with the target{'s' * (len(targets) > 1)}." if targets else "."
+    enough = min(FEWEST_PAIRS, len(numbers))
     if features.shape[1] > MOST_COLUMNS:
         truth = pd.get_dummies(data.frame[data.targets], dtype=float)
         with np.errstate(all="ignore"):
             each = [features.corrwith(own / own.abs().max()).abs() for _, own in truth.items()]
-        closest = pd.concat(each, axis=1).max(axis=1).nlargest(MOST_COLUMNS).index
+        strength = pd.concat(each, axis=1).max(axis=1).fillna(0) * (features.count() >= enough)
+        closest = strength.nlargest(MOST_COLUMNS).index
         caption += (
             f" Of the {features.shape[1]:,} features, it has the "
             f"{MOST_COLUMNS} that correlate most with a target."
         )
         features = features[closest]
-    square = features.join(numbers[targets]).corr()
+    square = features.join(numbers[targets]).corr(min_periods=enough)
+    if square.isna().any(axis=None):
+        caption += " A cell is blank where too few rows have both values, or one never varies."
     return CaptionedFigure(correlation_maps(report, {"": square}, "Pearson correlation"), caption)
