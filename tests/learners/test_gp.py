@@ -25,7 +25,7 @@ ROWS = np.arange(len(X))
 
 def likelihood(outputs=1, logs=False):
     targets = np.sin(X.T[:outputs])
-    return Likelihood(ramps(X, KNOTS), X.T, targets - targets.mean(), np.zeros(len(X)), logs)
+    return Likelihood(logs, ramps(X, KNOTS), X.T, targets - targets.mean(), np.zeros(len(X)))
 
 
 @pytest.mark.parametrize("spread", [0.01, 1, 30])
@@ -122,3 +122,10 @@ def test_columns_chosen_among_many_do_not_flatter_the_inner_predictions():
     splits = list(KFold(10).split(X))
     _, inner = inner_cv(GaussianProcess(steps=10), [{}], Job(X, y[:, 0], X[:0], 0), splits)
     assert root_mean_squared_error(y, np.hstack(inner)[0]) > 0.97 * y.std()
+
+
+def test_one_wild_feature_value_does_not_squash_the_others():
+    X = np.random.default_rng(0).random((200, 2))
+    y = np.sin(4 * X[:, 0]) + X[:, 1]
+    X[3] = 1e7
+    assert GaussianProcess(random_state=0).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9

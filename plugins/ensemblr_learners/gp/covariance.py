@@ -126,4 +126,5 @@ def _curved_slopes(found: Floats, A: Floats, variances: Floats, sensitivity: Flo
                 by_w += pull
                 by_ws[other] -= pull
             by_us[row], by_vs[row], by_ws[row] = by_u, by_v, by_w
-    return np.array([by_a, by_b, by_c, by_d]) + diagonal * variances[:4]
+    by_variance: Floats = np.array([by_a, by_b, by_c, by_d]) + diagonal * variances[:4]
+    return by_variance

@@ -38,7 +38,7 @@ def coordinates(ramps: Floats, rises: Floats, mixing: Floats) -> Floats:
 
 def solve(covariances: Floats, noise: Floats, targets: Floats) -> tuple[Floats, Floats, float]:
     """targets K⁻¹, the lower triangle of K⁻¹, and ½ log det K. It overwrites `covariances`."""
-    covariances.flat[:: len(noise) + 1] += noise + JITTER
+    covariances.flat[:: len(noise) + 1] += noise + JITTER + 1e-10 * covariances.diagonal()
     factor, failed = dpotrf(covariances.T, lower=False, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("the covariance matrix is not positive definite")
@@ -60,11 +60,11 @@ def errors_without(coefficients: Floats, lower: Floats, train: Ints, test: Ints)
 class Likelihood:
     """`targets` is outputs × rows: standardised, or with `logs` one row of centred logarithms."""
 
+    logs: bool
     ramps: Floats
     trend: Floats  # features × rows; the log noise variance is linear in these
     targets: Floats
     extra_noise: Floats  # for each row
-    logs: bool
 
     def __call__(self, at: Hyperparameters, blocks: list[Ints]) -> tuple[float, Hyperparameters]:
         """Minus the log likelihood, with `blocks` of rows taken as independent, and its gradient.

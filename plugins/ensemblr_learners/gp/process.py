@@ -69,7 +69,7 @@ def fit_processes(
 
     def posterior(extra_noise: Floats) -> Posterior:
         own = (each.take(tuning, axis=-1) for each in (known, trend, targets, extra_noise))
-        return Posterior(Likelihood(*own, logs=view.powered), prior, rng)
+        return Posterior(Likelihood(view.powered, *own), prior, rng)
 
     def condition(point: Floats, extra_noise: Floats) -> tuple[State, Floats, Floats]:
         """The process at a point, its standardised targets, and the lower triangle of K⁻¹."""

@@ -101,8 +101,8 @@ class _Processes(ArrayEstimator):
 
     def _apply(self, state: State, X: Floats) -> Floats:
         processes = _processes(state)
-        total = sum(p["share"] * predict_process(p, state["training_rows"], X) for p in processes)
-        return self._linked(state, total.T / sum(p["share"] for p in processes))
+        outputs = [predict_process(each, state["training_rows"], X).T for each in processes]
+        return self._linked(state, np.average(outputs, 0, [each["share"] for each in processes]))
 
     def _check_state(self, state: State, columns: int) -> None:
         require(state["training_rows"].shape[1:] == (columns,))

@@ -68,7 +68,7 @@ class Posterior:
             value, gradient = self.likelihood(self.prior(point), blocks)
         except np.linalg.LinAlgError:  # far too little noise: the prior alone leads back
             return 1e10, point * self.prior.precisions
-        return value + point @ point / 2, self.prior.pull_back(point, gradient) + point
+        return value + float(point @ point) / 2, self.prior.pull_back(point, gradient) + point
 
     def _blocks(self, size: int, point: Floats) -> list[Ints]:
         """Slices across a random direction, which keep most neighbours together."""

@@ -39,6 +39,8 @@ def warp(ramps: Floats, rises: Floats) -> Floats:
 def usual_warp(X: Floats, knots: Floats) -> tuple[Floats, Floats]:
     """Rises that give a standard deviation of 1, and the change in their logs from raw to ranks."""
     widths, values, at = np.diff(knots), X.T[:, None], knots[:, :, None]
+    typical = np.sort(widths)[:, [-3]]  # a wild value at either end must not squash the rest
+    widths = np.where(typical > 0, np.minimum(widths, 30 * typical), widths)
     shares = np.diff((values < at).mean(axis=2) + (values <= at).mean(axis=2))
     crowding = np.log(np.divide(shares, widths, out=np.ones_like(widths), where=widths > 0))
     rises = widths * np.exp(USUALLY_RANKED * crowding)
