@@ -136,7 +136,7 @@ class ArrayClassifier(ClassifierMixin, ArrayEstimator):  # type: ignore[misc]
         return super().from_arrays(arrays, columns)
 
     def _targets(self, y: Any) -> Floats:
-        return np.equal.outer(y, np.arange(y.max() + 1)).astype(np.float64)
+        return np.array(np.equal.outer(y, np.arange(y.max() + 1)), dtype=np.float64)
 
 
 def fast_path(
@@ -177,7 +177,7 @@ def require(sound: Any) -> None:
 
 
 def _narrowed(X: Floats, state: State) -> Floats:
-    return X.take(state["columns"], axis=1) if "columns" in state else X
+    return np.asarray(X.take(state["columns"], axis=1)) if "columns" in state else X
 
 
 def _writable(X: Floats) -> Floats:

@@ -19,7 +19,11 @@ def kernel(allocates: bool = True, **options: Any) -> Callable[[Function], Funct
 
     A kernel that makes no arrays is spared the counting of references, which is slow.
     """
-    return lambda function: cast(Function, Kernel(lambda: function, _nrt=allocates, **options))
+
+    def declare(function: Function) -> Function:
+        return cast(Function, Kernel(lambda: function, _nrt=allocates, **options))
+
+    return declare
 
 
 class Kernel:

@@ -93,7 +93,8 @@ class _Booster(ArrayEstimator):
         starts = state["starts"][: self.n_estimators * len(start) + 1]
         sums = np.zeros((len(start), len(X)))
         add_trees(state["nodes"], starts, X, float(self.learning_rate), sums)
-        return np.add(sums, start, out=sums)
+        sums += start
+        return sums
 
     def _check_state(self, state: State, columns: int) -> None:
         check_trees(state, columns, np.size(state["mean"]))
