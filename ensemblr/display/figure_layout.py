@@ -93,7 +93,7 @@ def _thin_out(axis: Axis) -> bool:
         return False
     before = list(axis.get_majorticklocs())
     for bins in range(len(before) - 2, 0, -1):
-        locator.set_params(nbins=bins)
+        locator.set_params(nbins=bins, min_n_ticks=min(bins, 2))
         if not _is_crowded(axis):
             break
     return list(axis.get_majorticklocs()) != before

@@ -141,10 +141,18 @@ def _naming(table: pd.DataFrame) -> list[Column]:
 def _in_each_rows_style(table: pd.DataFrame) -> list[Column]:
     """Each row has a unit of its own. Its spread says how many decimals tell its values apart."""
     rows = [
-        numbers_in(values, style_for([3 * sd if sd > 0 else mean]))
+        numbers_in(values, _style(mean, sd))
         for values, sd, mean in zip(
             table[list(_SHOWN)].to_numpy(), table["sd"], table["mean"], strict=True
         )
     ]
     columns = zip(_SHOWN.values(), zip(*rows, strict=True), strict=True)
     return [Column(title, cells, numeric=True) for title, cells in columns]
+
+
+def _style(mean: float, sd: float) -> str:
+    if not sd > 0:
+        return style_for([mean])
+    # Values that agree in their first five figures, as times and coordinates do, need more.
+    shared = int(np.log10(max(abs(mean) / sd, 1)))
+    return f".{min(shared + 3, 15)}g" if shared >= 5 else style_for([3 * sd])

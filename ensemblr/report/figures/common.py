@@ -12,7 +12,14 @@ from matplotlib.figure import Figure
 from ensemblr.arrays import Floats
 from ensemblr.display.document import number
 from ensemblr.display.figure_style import COLOURS, GREY, ONE_COLUMN, TWO_COLUMNS, literal
-from ensemblr.display.panels import height_for, name_rows, panels, row_labels, width_for
+from ensemblr.display.panels import (
+    LINE_HEIGHT,
+    height_for,
+    name_rows,
+    panels,
+    row_labels,
+    width_for,
+)
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.report.descriptive import with_unit
 from ensemblr.report.report import Report
@@ -93,6 +100,7 @@ def row_panels(
     width = width_for(names)
     across = 4 if len(rows) > 6 and width == ONE_COLUMN else 3 if width < 4.5 else 2
     height = height_for(names, least if len(rows) <= across else 0.15) - 0.3
+    height += LINE_HEIGHT * (len(report.first.samples.target) // 35)  # the axis label wraps
     figure, axes = panels(report.simulated, list(rows), height, across, width, sharey=True)
     for ax in axes:
         name_rows(ax, names)
