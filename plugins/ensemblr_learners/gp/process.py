@@ -91,7 +91,7 @@ def fit_processes(
         return process, z, lower
 
     extra_noise = np.full(len(X), CLASS_NOISE * classes)
-    mode = posterior(extra_noise).climb()
+    mode = posterior(extra_noise).climb(1 + steps // 3)
     if not classes:
         process, _, lower = condition(mode, extra_noise)
         extra_noise = _outliers_noise(process["coefficients"][0], lower)

@@ -28,6 +28,7 @@ from ensemblr_learners.gp.process import (
     predict_process,
     upgraded,
 )
+from ensemblr_learners.gp.sampling import usual_steps
 from ensemblr_learners.gp.views import choose_views, is_wide
 from ensemblr_learners.linear import fit_logistic
 from ensemblr_learners.settings import FLAG, whole
@@ -45,14 +46,14 @@ class _Processes(ArrayEstimator):
     leave-one-out error. Hyperparameters come from at most `tuning_rows` rows; predictions use all.
     """
 
-    _allowed: ClassVar = {"transforms": FLAG, "tuning_rows": whole(10), "steps": whole(1)}
+    _allowed: ClassVar = {"transforms": FLAG, "tuning_rows": whole(10), "steps": whole(1).or_none()}
 
     def __init__(
         self,
         transforms: bool = True,
         tuning_rows: int = 1500,
         random_state: Any = None,
-        steps: int = 60,
+        steps: int | None = None,
     ) -> None:
         self.transforms = transforms
         self.tuning_rows = tuning_rows
@@ -78,13 +79,11 @@ class _Processes(ArrayEstimator):
         outputs = as_outputs(y)
         rng = np.random.default_rng(seed)
         tuning = np.sort(rng.permutation(len(y) if rows is None else rows)[: self.tuning_rows])
+        steps = self.steps or usual_steps(len(tuning))
         with threadpool_limits(1):  # on matrices this small, NumPy's and SciPy's threads only fight
             views = choose_views(X, y, tuning, self.transforms)
             fits, shares = _weighted(
-                [
-                    list(fit_processes(X, y, view, tuning, self.steps, rng, splits))
-                    for view in views
-                ],
+                [list(fit_processes(X, y, view, tuning, steps, rng, splits)) for view in views],
                 outputs,
             )
         state = self._link(_cautious([fit.left_out for fit in fits], outputs, shares), outputs)

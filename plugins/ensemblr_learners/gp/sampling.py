@@ -10,11 +10,15 @@ from ensemblr_learners.gp.covariance import SMOOTH
 from ensemblr_learners.gp.likelihood import Likelihood, coordinates
 from ensemblr_learners.gp.prior import Prior
 
-CLIMBING_STEPS = 20
 STRIDE = 0.4  # in posterior standard deviations
 PERSISTENCE = 0.85  # of the velocity from step to step
 # A step costs the cube of a block's rows, so most steps take small blocks, and the last large ones.
 SMALL_BLOCK, LARGE_BLOCK, LARGE_STEPS = 260, 1000, 0.3
+
+
+def usual_steps(rows: int) -> int:
+    """Small tables are cross-validated several times over, so each fit must be quick."""
+    return 44 if rows <= SMALL_BLOCK else 66
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Posterior:
     def rows(self) -> int:
         return len(self.likelihood.extra_noise)
 
-    def climb(self) -> Floats:
+    def climb(self, steps: int) -> Floats:
         """A point near the mode."""
         prior = self.prior
         start = 0.5 * self.rng.normal(size=len(prior.spreads)) * prior.optimised
@@ -40,7 +44,7 @@ class Posterior:
             value, gradient = self._energy(start + stride * moves, blocks)
             return value, gradient * stride
 
-        options = {"maxiter": CLIMBING_STEPS, "ftol": 1e-5}
+        options = {"maxiter": steps, "ftol": 1e-5}
         found = minimize(energy, 0 * start, jac=True, method="L-BFGS-B", options=options)
         point: Floats = start + stride * found.x
         return point
