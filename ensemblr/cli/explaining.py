@@ -17,7 +17,7 @@ def explain(
     model: ModelFile,
     sample: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="One sample to break down: C=45 H=6."),
+        typer.Argument(metavar="NAME=VALUE", help="One sample to break down: C=45 H=6."),
     ] = None,
     format: Format = "table",
     **keywords: Any,

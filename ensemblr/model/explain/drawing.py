@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ensemblr.arrays import Floats
-from ensemblr.display.document import number
+from ensemblr.display.document import number, style_for
 from ensemblr.display.figure_style import COLOURS, GREY, MARKERS, TWO_COLUMNS, literal, new_figure
 from ensemblr.display.panels import (
     LETTER_WIDTH,
@@ -104,7 +104,8 @@ def _curves(explainer: Explainer) -> Figure | None:
         means = explainer.by_series(curve.means)
         for own, look in enumerate(_looks(explainer)):
             joined = {"markevery": (own % 4, 4)} if len(places) > 8 else {}
-            ax.plot(places, means[:, own], **look | ({"linestyle": "none"} if words else joined))
+            look.update({"linestyle": "none"} if words else joined)
+            ax.plot(places, means[:, own], **look)
         if words:
             ax.set_xlim(-0.6, len(words) - 0.4)
         else:
@@ -173,7 +174,7 @@ def _map(explainer: Explainer, figure: Figure, ax: Axes, of: Map, room: float) -
         veil: dict[str, Any] = {"hatch": "////", "edgecolor": PALE, "linewidth": 0}
         ax.fill_between(xs, *ys, facecolor=(1, 1, 1, 0.7), antialiased=False, **veil)
     size = 10 if len(rows) < 200 else 5
-    ax.scatter(*dots, s=size, facecolor="white", edgecolor="black", linewidths=0.3)
+    ax.scatter(dots[0], dots[1], s=size, facecolor="white", edgecolor="black", linewidths=0.3)
     ax.set(xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
     key = figure.colorbar(mesh, ax=ax)
     key.set_label(literal(f"Mean predicted {explainer.quantity(of.output)}"))
@@ -183,7 +184,7 @@ def _edges(centres: Floats) -> Floats:
     """Of the cells round these points."""
     gaps = np.diff(centres) if len(centres) > 1 else np.ones(1)
     outer = np.r_[centres[0] - gaps[0], centres, centres[-1] + gaps[-1]]
-    return np.asarray(outer[1:] + outer[:-1]) / 2
+    return np.asarray((outer[1:] + outer[:-1]) / 2)
 
 
 def _swarms(explainer: Explainer) -> Figure | None:
@@ -192,7 +193,7 @@ def _swarms(explainer: Explainer) -> Figure | None:
         return None
     series, names = explainer.series, shap.features
     across = 3 if max(map(len, "\n".join(row_labels(names)).split("\n"))) < 24 else 2
-    titles, height = [each.name for each in series], height_for(names, 0.24) - 0.5
+    titles, height = [each.name for each in series], height_for(names, 0.24) - 0.3
     height += 0.7 if len(series) <= across else 0.0
     shared = {"sharex": True, "sharey": True}
     figure, axes = panels(explainer.simulated, titles, height, across, TWO_COLUMNS, **shared)
@@ -212,7 +213,8 @@ def _swarms(explainer: Explainer) -> Figure | None:
         name_rows(ax, names)
         ax.axvline(0, color=GREY, linewidth=0.6, zorder=0.9)
         ax.tick_params(labelbottom=True)
-    figure.supxlabel(literal(f"SHAP value: the change in the predicted {explainer.quantity()}"))
+        ax.set_xlabel("SHAP value")
+    figure.suptitle(literal(f"How each feature moves the predicted {explainer.quantity()}"))
     key = figure.colorbar(coloured, ax=axes, ticks=[0, 1], aspect=40)
     key.set_ticklabels(["low", "high"])
     key.set_label("Feature's value" + " (grey: a category, or none)" * bool(plain.any()))
@@ -256,8 +258,7 @@ def _waterfall(explainer: Explainer) -> Figure | None:
     ax.barh(rows, steps, 0.6, ends - steps, color=colours)
     ax.vlines([base, *ends], [0, *rows], [*rows, len(names) - 1], color=GREY, linewidth=0.6)
     ax.plot([base, ends[-1]], [0, len(names) - 1], "o", color="black")
-    decimals = max(0, 2 - math.floor(math.log10(np.abs(steps).max() or 1)))
-    style = f".{decimals}f" if decimals <= 6 else ".2e"
+    style = style_for([np.abs(steps).max()])
     words = [number(base, style), *(number(s, f"+{style}") for s in steps), number(ends[-1], style)]
     figures = ax.secondary_yaxis("right")
     figures.set_ticks(range(len(names)), [word.replace("-", "−") for word in words])
@@ -319,8 +320,7 @@ def _name_axis(explainer: Explainer, axis: Axis, name: str, points: Floats, room
     elif explainer.variables[name].kind == "date":
         days = np.unique(np.linspace(points[0], points[-1], 3).round())
         words = [explainer.value_text(name, day) for day in days]
-        slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if along else {}
-        axis.set_ticks(days, words, **slanted)
+        axis.set_ticks(days, words, rotation=30 * along, ha="right", rotation_mode="anchor")
 
 
 def _looks(explainer: Explainer) -> list[dict[str, Any]]:

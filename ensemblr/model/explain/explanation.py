@@ -86,7 +86,7 @@ class Explanation(Presentable):
         from ensemblr.display.figure_style import styled  # matplotlib is slow to import
         from ensemblr.model.explain.drawing import FIGURES
 
-        figures = {}
+        figures: dict[str, Figure | None] = {}
         for at, (target, explainer) in enumerate(self.explainers.items(), 1):
             ending = "-".join(["", str(at), *re.findall(r"\w+", target[:40])]) * self.has_several
             with styled():

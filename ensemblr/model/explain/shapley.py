@@ -15,8 +15,11 @@ from ensemblr.data.cells.column import Bools
 from ensemblr.model.explain.varying import BATCH_CELLS, Variables, predict_tables, typical_rows
 
 OTHERS = "(all other features)"
-MOST_BACKGROUND, FEWEST_BACKGROUND = 100, 12
-MOST_PREDICTIONS = 60_000  # unless the fewest background rows need more
+MOST_BACKGROUND, FEWEST_BACKGROUND = 100, 16
+MOST_EXACT = 8  # features
+MOST_PREDICTIONS = 250_000  # unless the fewest background rows need more
+# Predictions × training cells. A kernel or neighbour member pays for every one of them.
+MOST_WORK = 2_000_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +48,12 @@ def shapley(
     inputs = variables.predictor.inputs
     players = [*names, OTHERS] if len(names) < len(inputs.schema.features) else list(names)
     owners = [players.index(name if name in names else OTHERS) for name in inputs.schema.names]
-    count, affordable = len(players), MOST_PREDICTIONS // len(rows)
+    cells, count = variables.predictor.provenance.rows * len(inputs.features), len(players)
+    affordable = min(MOST_PREDICTIONS, MOST_WORK // cells) // len(rows)
     size = int(np.clip(affordable // (2 * count), FEWEST_BACKGROUND, MOST_BACKGROUND))
     supplied = variables.columns(inputs.schema.names)
     background = typical_rows(others, size, seed)[:, supplied]
-    if exact := 2**count <= max(2 * count, affordable // len(background)):
+    if exact := count <= MOST_EXACT and 2**count <= max(2 * count, affordable // len(background)):
         kept, weights = _every_subset(count, len(background))
     else:  # a small background is gone through more than once
         background = np.tile(background, (max(1, size // len(background)), 1))

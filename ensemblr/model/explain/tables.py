@@ -32,7 +32,7 @@ def dependence(explainer: Explainer) -> pd.DataFrame:
 
 def interactions(explainer: Explainer) -> pd.DataFrame:
     by_class = ["class"] if explainer.classes else []
-    labels = [(label,) for label in explainer.classes] or [()]
+    labels: list[tuple[str, ...]] = [(label,) for label in explainer.classes] or [()]
     rows = [
         (*each.features, *label, strength, share)
         for each in explainer.interactions

@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.display.document import Block, Bullets, Column, Grid, Heading, Paragraph, number
+from ensemblr.display.document import (
+    Block,
+    Bullets,
+    Column,
+    Grid,
+    Heading,
+    Paragraph,
+    number,
+    style_for,
+)
 from ensemblr.display.phrases import counted
 from ensemblr.model.explain.dependence import Dependence
 from ensemblr.model.explain.explainer import LEAST_INTERACTION, Explainer, Map
@@ -68,7 +77,7 @@ def _dependence(explainer: Explainer) -> list[Block]:
     # Among many classes, a feature's bars follow the class that it moves most.
     leads = [int(np.ptp(table, axis=0).argmax()) if several else 0 for table in tables]
     largest = max(np.ptp(table[:, lead]) for table, lead in zip(tables, leads, strict=True))
-    names, values, bars, means = [], [], [], []
+    names, values, bars, means = [], [], list[str](), []
     for curve, table, lead in zip(curves, tables, leads, strict=True):
         (name,), outline = curve.features, _outline(explainer, curve, table[:, lead], largest)
         heads = [name, f"  (bars: {series[lead].name})" if several else ""]
@@ -83,7 +92,7 @@ def _dependence(explainer: Explainer) -> list[Block]:
         f"{', for every member' if len(shown) < len(series) else ''}."
     )
     labels = [Column("feature", names), Column("value", values), Column("shape", bars)]
-    grid = Grid([*labels, *_numbers([series[at].name for at in shown], means)])
+    grid = Grid([*labels, *_numbers([series[at].name for at in shown], means, largest)])
     return [Heading("Partial dependence"), Paragraph(text), grid]
 
 
@@ -92,7 +101,7 @@ def _outline(
 ) -> dict[int, str]:
     """The points that show a curve's shape, each with its bar."""
     last, top, bottom = len(means) - 1, int(means.argmax()), int(means.argmin())
-    size, marks = np.ptp(means), {}
+    size, marks = np.ptp(means), dict[int, str]()
     count = POINTS_SHOWN if size > SLIGHT * largest else 2
     spread_out = np.unique(np.linspace(0, last, count).round().astype(int))
     if explainer.variables[curve.features[0]].levels:
@@ -173,7 +182,7 @@ def _breakdown(explainer: Explainer) -> list[Block]:
         if np.isfinite(answer["lower"]):
             verdict += f" (90% interval {number(answer['lower'])} to {number(answer['upper'])})"
     text = (
-        f"The predicted {verdict}. Below, each feature's SHAP value says how far it moves this "
+        f"The predicted {verdict}. Below, each feature's SHAP value says how far it moves the "
         f"{explainer.quantity() if explainer.classes else 'prediction'} from the average over "
         f"{explainer.source}."
     )
@@ -182,7 +191,9 @@ def _breakdown(explainer: Explainer) -> list[Block]:
     columns = [
         Column("feature", ["average prediction", *shap.features, "prediction"]),
         Column("value", ["", *given, ""]),
-        *_numbers([each.name for each in explainer.series], table, signed=slice(1, -1)),
+        *_numbers(
+            [each.name for each in explainer.series], table, np.abs(values).max(), slice(1, -1)
+        ),
     ]
     warning = [Paragraph(f"Note: {answer['note']}.", important=True)] if answer["note"] else []
     grid = Grid(columns, marked=len(table) - 1)
@@ -207,13 +218,15 @@ def _shortened(rule: str) -> str:
     return f"{textwrap.shorten(rule, 350, placeholder=' …')} {rule[-120:].partition(' ')[2]}"
 
 
-def _numbers(titles: Sequence[str], numbers: Any, signed: slice = slice(0)) -> list[Column]:
-    """Columns that share one format. The rows in `signed` show a plus sign too."""
-    table = np.array(numbers, np.float64)
+def _numbers(
+    titles: Sequence[str], numbers: Any, scale: float = 0.0, signed: slice = slice(0)
+) -> list[Column]:
+    """Columns in one format, which shows differences of the size `scale`. The rows in `signed`
+    show a plus sign too."""
+    table, columns = np.array(numbers, np.float64), []
     # Rounding noise, such as an unused feature's 1e-16, must not set the number of decimals.
-    largest = np.abs(table[np.isfinite(table)]).max(initial=0.0) or 1.0
-    decimals = max(0, 3 - int(np.floor(np.log10(largest))) - int(largest < 1))
-    style, columns = f".{decimals}f" if decimals <= 6 else ".1e", []
+    largest = np.abs(table[np.isfinite(table)]).max(initial=0.0)
+    style = style_for([np.clip(10 * scale, largest / 1000, largest) if scale else largest])
     for title, values in zip(titles, table.T, strict=True):
         cells = [number(value, style) for value in values]
         cells[signed] = [f"+{c}" if c[0].isdigit() and float(c) else c for c in cells[signed]]
