@@ -14,6 +14,7 @@ from ensemblr.data.names import NameIndex
 from ensemblr.display.data_formats import csv_bytes, plain
 from ensemblr.display.document import Block, Document, Heading
 from ensemblr.display.folder import check_folder, claimed, write_folder
+from ensemblr.display.markup import as_markdown
 from ensemblr.display.presentable import Presentable
 from ensemblr.errors import unknown
 from ensemblr.model.explain import text
@@ -101,7 +102,7 @@ class Explanation(Presentable):
         with claimed(folder := Path(out).expanduser()):
             tables = {name: self._table(name, labelled=True) for name in TABLES}
             files = {f"{name}.csv": csv_bytes(each) for name, each in tables.items() if len(each)}
-            files["explanation.md"] = self.render("markdown").encode()
+            files["explanation.md"] = as_markdown(self.document(whole=True)).encode()
             files["explanation.json"] = self.render("json").encode()
             identity = hashlib.sha256(files["explanation.json"]).hexdigest()
             check_folder(folder, identity, files, overwrite)  # before the slow drawing too
@@ -113,10 +114,12 @@ class Explanation(Presentable):
             write_folder(folder, {"identity": identity, "command": command}, files, known)
         return [folder / name for name in files]
 
-    def document(self) -> Document:
+    def document(self, whole: bool = False) -> Document:
         blocks: list[Block] = []
         for target, explainer in self.explainers.items():
-            blocks += [Heading(f"Target: {target}")] * self.has_several + text.blocks(explainer)
+            blocks += [Heading(f"Target: {target}")] * self.has_several + text.blocks(
+                explainer, whole
+            )
         predictor = self._first.predictor
         name = "the model" if self.has_several else predictor.name
         return Document(f"What drives {name}: {predictor.provenance.dataset}", blocks)

@@ -30,15 +30,15 @@ SLIGHT = 0.1  # a curve that moves less than this share of the largest is shown 
 RIPPLE = 0.025  # a peak stands above both ends by this share of its curve plus the largest
 
 
-def blocks(explainer: Explainer) -> list[Block]:
-    """Someone who asks about one sample gets that alone."""
+def blocks(explainer: Explainer, whole: bool) -> list[Block]:
+    """Someone who asks about one sample gets that alone, unless it is to be `whole`."""
     predictor = explainer.predictor
     found: list[Block] = [Paragraph(predictor.description)]
     if len(predictor.compared) > 1:
         weights = (f"{name} {weight:.2f}" for name, weight in predictor.ensemble.used.items())
         found.append(Paragraph(f"Members and their weights: {', '.join(weights)}."))
-    parts = (_importance, _dependence, _interactions, _shap, _rules)
-    for part in (_breakdown,) if explainer.sample else parts:
+    parts = (_breakdown, _importance, _dependence, _interactions, _shap, _rules)
+    for part in parts[:1] if explainer.sample and not whole else parts:
         found += part(explainer)
     return found + ([Heading("Notes"), Bullets(explainer.notes)] if explainer.notes else [])
 
@@ -126,8 +126,8 @@ def _interactions(explainer: Explainer) -> list[Block]:
         )
         return [heading, Paragraph(text)]
     text = (
-        "Pairs in which the effect of one feature depends on the other. The strength is the size "
-        "of that joint effect against the spread of the predictions. The highest point is sought "
+        "Pairs in which the effect of one feature depends on the other. The share is the size of "
+        "that joint effect against the spread of the predictions. The highest point is sought "
         "only where there are data. --out DIR draws the maps."
     )
     shares = [each.interaction.share[each.output] for each in maps]
@@ -139,7 +139,7 @@ def _interactions(explainer: Explainer) -> list[Block]:
             if explainer.classes
             else []
         ),
-        Column.of_numbers("strength", shares, style=".0%"),
+        Column.of_numbers("share", shares, style=".0%"),
         Column("highest at", places),
         *_numbers(["prediction"], np.array(peaks)[:, None]),
     ]

@@ -91,6 +91,7 @@ def test_several_targets(tmp_path):
     alone = ensemblr.explain(two_targets(), sample=SAMPLE, target="loss")
     assert found.to_dict()["targets"]["loss (°C)"] == alone.to_dict() == found["loss"].to_dict()
     assert "target" not in found["y"].shap
+    assert (tmp_path / "explanation.md").read_text("utf-8").count("Permutation importance") == 2
     assert (tmp_path / "shap-2-loss-C.svg").exists()
     assert (tmp_path / "shap.csv").read_bytes().startswith(b"\xef\xbb\xbftarget,row,feature,")
 
