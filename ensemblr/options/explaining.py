@@ -43,6 +43,6 @@ class ExplainOptions(OverwriteOptions, SeedOptions, TrustOptions, ReadOptions, O
         least=1,
     )
     shap_rows: int | None = option(
-        None, "N", "Rows to give SHAP values. Default: all, up to 1,000.", int, least=1
+        None, "N", "Rows to give SHAP values. Default: all, or 400 of a large table.", int, least=1
     )
     out: str | Path | None = option(None, "DIR", "Write the tables and figures here.")

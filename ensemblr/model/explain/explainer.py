@@ -31,7 +31,8 @@ MOST_FEATURES = 12  # unless they are asked for
 MOST_PAIRED = 8
 MOST_MAPS = 4
 LEAST_INTERACTION = 0.05  # of the predictions' standard deviation; a weaker one gets no map
-MOST_SHAP_ROWS = 1000
+SMALL_TABLE = 1000  # rows, which all get SHAP values
+SHAP_ROWS_OF_LARGE = 400
 
 Part = TypeVar("Part")
 
@@ -145,7 +146,8 @@ class Explainer:
     @cached_property
     def shap_positions(self) -> Ints:
         """Among `rows`."""
-        return some_rows(len(self.rows), self.shap_rows or MOST_SHAP_ROWS, self.seed)
+        usual = SMALL_TABLE if len(self.rows) <= SMALL_TABLE else SHAP_ROWS_OF_LARGE
+        return some_rows(len(self.rows), self.shap_rows or usual, self.seed)
 
     @cached_property
     def shap(self) -> Shapley | None:
