@@ -120,7 +120,7 @@ def _rug(explainer: Explainer, ax: Axes, name: str, points: Floats) -> None:
     """A tick for each row, along the foot of the panel."""
     values = np.unique(_drawn_rows(explainer)[:, explainer.variables.column[name]])
     values = values[(values >= points[0]) & (values <= points[-1])]
-    foot = {"transform": ax.get_xaxis_transform(), "markeredgewidth": 0.4}
+    foot: dict[str, Any] = {"transform": ax.get_xaxis_transform(), "markeredgewidth": 0.4}
     ax.plot(values, np.full(len(values), 0.02), "|", color=GREY, **foot)
     ax.margins(y=0.08)
 
