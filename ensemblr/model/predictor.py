@@ -85,6 +85,8 @@ class Predictor:
             facts.protocol, f"optimistic, {facts.protocol}"
         )
         subject = "The error and the intervals apply" if self.calibration else "These scores apply"
+        if self.widths and self.widths.apart:  # the intervals allow for what the caveats say
+            subject = "This error applies"
         sentences = [
             f"{self.name} predicts {self.target}, fitted on {facts.rows:,} rows of "
             f"{facts.dataset}. CV {self._scores(facts.cv)} ({kind} {facts.design}).",
