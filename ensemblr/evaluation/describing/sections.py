@@ -59,9 +59,10 @@ def sizes(evaluation: Evaluation, table: pd.DataFrame) -> list[Block]:
     names, task = list(evaluation.stack.ensembles), evaluation.task
     if len(names) < 2:
         return []
-    errors = Column.of_numbers("", table.loc[names, f"cv_{task.error}"]).cells
-    span = f"{names[0].removeprefix('ens')} to {names[-1].removeprefix('ens')}"
-    return [Paragraph(f"CV {task.error_title} by ensemble size, {span}: {' '.join(errors)}")]
+    errors = table.loc[names, f"cv_{task.error}"]
+    short = "#.3g" if errors.between(0.01, 99).all() else ""  # so that ten sizes fit one line
+    cells, span = Column.of_numbers("", errors, style=short).cells, f"2-{len(names) + 1}"
+    return [Paragraph(f"{task.error_title} by ensemble size, {span}: {' '.join(cells)}")]
 
 
 def test(evaluation: Evaluation, table: pd.DataFrame) -> list[Block]:

@@ -84,7 +84,7 @@ def _the_model(evaluation: Evaluation) -> str:
 
 def next_step(options: Options) -> list[Block]:
     """The command that saves the model, with the options of this run."""
-    accepted = {each.name for each in FitOptions.accepted()} - {"out", "overwrite", "by"}
+    accepted = {each.name for each in FitOptions.accepted()} - {"out", "overwrite", "by", "jobs"}
     given = {keyword: value for keyword, value in options.given().items() if keyword in accepted}
     data = getattr(options, "data", None)
     line, python_only = command_line("fit", [data], given)
