@@ -7,7 +7,7 @@ import typer
 import ensemblr
 from ensemblr.cli.options import Format, ModelFile, takes
 from ensemblr.cli.output import show
-from ensemblr.cli.using import _new_rows
+from ensemblr.cli.using import new_rows
 from ensemblr.errors import InputError
 from ensemblr.options.explaining import ExplainOptions
 
@@ -27,7 +27,7 @@ def explain(
     Example: ensemblr explain model.ensemblr --out explanation
     """
     if sample:  # as for predict, a lone word is a file
-        given = _new_rows(sample)
+        given = new_rows(sample)
         if (keyword := "data" if isinstance(given, str) else "sample") in keywords:
             raise InputError(f"{given} is a second file. A sample is typed as in C=45 H=6.")
         keywords[keyword] = given

@@ -45,12 +45,12 @@ def predict(
     """
     from ensemblr.display.data_formats import as_csv
 
-    predictions = ensemblr.predict(model, _new_rows(rows or []), **keywords)
+    predictions = ensemblr.predict(model, new_rows(rows or []), **keywords)
     if "out" not in keywords:
         write(as_csv(predictions), as_data=True)
 
 
-def _new_rows(words: list[str]) -> str | dict[str, str]:
+def new_rows(words: list[str]) -> str | dict[str, str]:
     if not words and not sys.stdin.isatty():
         return "-"
     if len(words) == 1 and ("=" not in words[0] or os.path.exists(words[0])):  # noqa: PTH110 (a long word is no error)

@@ -70,7 +70,7 @@ def lowest(tmp_path_factory, source):
     """A wheel on Python 3.11, with each dependency at its lower bound."""
     environment = Environment(tmp_path_factory.mktemp("lowest"), "3.11")
     run("uv", "build", "--wheel", "--out-dir", environment.folder, source)
-    declared = ["-r", source / "pyproject.toml", "--extra", "serve", "--extra", "shap"]
+    declared = ["-r", source / "pyproject.toml", "--extra", "serve"]
     environment.install("--resolution", "lowest-direct", *declared)
     environment.install("--no-deps", *environment.folder.glob("*.whl"))
     return environment

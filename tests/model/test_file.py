@@ -100,7 +100,7 @@ def test_a_damaged_file_is_refused_or_still_right(path):
         (lambda m, e: m.update(format=3), "newer format 3"),
         (lambda m, e: m["blend"].update(intercept=1.0), "no longer predicts"),
         (lambda m, e: m["members"]["knn"].update(learner="gone"), "'gone' is not installed"),
-        (lambda m, e: m["effects"]["curves"][0].update(feature="?"), "impossible effects"),
+        (lambda m, e: m["effects"]["importance"]["features"].insert(0, "?"), "impossible effects"),
         (lambda m, e: e.update({"model/residuals.npy": npy([])}), "impossible residuals"),
         (lambda m, e: e.update({"model/probes.npy": npy([{}])}), "allow_pickle"),
     ],
