@@ -146,13 +146,12 @@ def inner_cv(
 def _batches(splits: Splits) -> list[tuple[Splits, Ints]]:
     """Runs of splits that have most training rows in common, each with those rows."""
     batches: list[tuple[Splits, Ints]] = []
-    for split in splits:
-        if batches and len(common := np.intersect1d(batches[-1][1], split[0])) > 0.66 * len(
-            split[0]
-        ):
-            batches[-1] = [*batches[-1][0], split], common
+    for train, test in splits:
+        common = np.intersect1d(batches[-1][1], train) if batches else train[:0]
+        if len(common) > 0.66 * len(train):
+            batches[-1] = [*batches[-1][0], (train, test)], common
         else:
-            batches.append(([split], split[0]))
+            batches.append(([(train, test)], train))
     return batches
 
 
@@ -160,9 +159,8 @@ def _weighted(views: list[list[Fitted]], outputs: Floats) -> tuple[list[Fitted],
     """The processes that are worth keeping, and their shares."""
     left_out = (_cautious([fit.left_out for fit in fits], outputs) for fits in views)
     errors = [float(np.mean((each - outputs) ** 2)) for each in left_out]
-    shares = [
-        (min(errors) / error) ** SHARPNESS if error > min(errors) else 1.0 for error in errors
-    ]
+    least = min(errors)
+    shares = [(least / error) ** SHARPNESS if error > least else 1.0 for error in errors]
     kept = [at for at, share in enumerate(shares) if share >= LEAST_SHARE]
     return [fit for at in kept for fit in views[at]], [shares[at] for at in kept for _ in views[at]]
 
@@ -178,9 +176,8 @@ def _cautious(
     mean = np.average(draws, axis=0, weights=shares)
     variance = np.average((draws - mean) ** 2, axis=0, weights=shares).mean()
     errors = mean - observed
-    found: Floats = observed + errors * np.sqrt(
-        1 + OPTIMISM * seen * variance / (np.mean(errors**2) or 1)
-    )
+    flattery = OPTIMISM * seen * variance / (np.mean(errors**2) or 1)
+    found: Floats = observed + errors * np.sqrt(1 + flattery)
     return found
 
 

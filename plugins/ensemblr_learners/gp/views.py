@@ -8,6 +8,7 @@ from ensemblr import Floats, Ints
 from ensemblr_learners.scaling import measure, scaled
 from ensemblr_learners.trees.screening import telling_columns
 
+FEW_FEATURES = 40
 MOST_COMPONENTS = 15
 COLLINEAR = 0.03  # the last component's spread over the first's
 
@@ -22,7 +23,7 @@ class View(NamedTuple):
 
 def is_wide(X: Floats) -> bool:
     """Whether the rows are too few, or time too short, to learn a warp for every feature."""
-    return bool(X.shape[1] > np.clip(len(X) / 4, 40, 100))
+    return bool(X.shape[1] > np.clip(len(X) / 4, FEW_FEATURES, 100))
 
 
 def choose_views(X: Floats, y: Floats, tuning: Ints, transforms: bool) -> list[View]:
@@ -34,7 +35,7 @@ def choose_views(X: Floats, y: Floats, tuning: Ints, transforms: bool) -> list[V
     if not transforms:
         return [View(rotation=axes)]
     views = [View(bent=True, powered=powered, rotation=axes)]
-    if powered and X.shape[1] <= 40:
+    if powered and X.shape[1] <= FEW_FEATURES:
         views.append(View())
     if (rotation := _principal_rotation(X)) is not None:
         views.append(View(powered=powered, rotation=rotation))
