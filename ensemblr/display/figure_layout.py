@@ -42,7 +42,8 @@ class FittingLayout(ConstrainedLayoutEngine):
         changes = []
         for text in figure.texts:
             upright = text.get_rotation() == 90
-            changes.append(self._wrap(text, 0.96 * figure.bbox.size[int(upright)]))
+            # Clear of the corners, where the figure's two labels would meet.
+            changes.append(self._wrap(text, 0.82 * figure.bbox.size[int(upright)]))
         for ax in figure.axes:
             width, height = _room_across(ax, figure), ax.bbox.height
             rooms = {ax.title: width, ax.xaxis.label: width, ax.yaxis.label: height}

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Floats
-from ensemblr.data import Feature
+from ensemblr.data import Feature, Samples
+from ensemblr.data.cells.column import Kind
 from ensemblr.data.cells.dates import date_text
 from ensemblr.display.document import Block, Column, Grid, Heading, Paragraph, numbers_in, style_for
 from ensemblr.errors import listed
 from ensemblr.evaluation.evaluate import Evaluation
+from ensemblr.evaluation.set_aside import TestSet
 
 MOST_SHOWN = 60  # features; tables/data.csv has them all
 MOST_LEVELS = 8
@@ -99,14 +101,14 @@ def _of_one_table(evaluations: list[Evaluation]) -> UsedData:
 
 def _as_feature(evaluation: Evaluation) -> Feature:
     samples = evaluation.samples
-    kind = "category" if samples.classes else "number"
-    return Feature(samples.target, kind, samples.classes, unit=samples.unit)  # type: ignore[arg-type]
+    kind: Kind = "category" if samples.classes else "number"
+    return Feature(samples.target, kind, samples.classes, unit=samples.unit)
 
 
 def _rows_of(evaluation: Evaluation) -> pd.DataFrame:
     """Rows that were held out of the same table belong to the data as much as the others."""
     samples, test = evaluation.samples, evaluation.test
-    parts = (
+    parts: list[Samples | TestSet] = (
         [samples, test] if test and test.table is evaluation.selected.source.table else [samples]
     )
     values = np.vstack([np.column_stack([part.X, part.y]) for part in parts])
@@ -139,20 +141,15 @@ def _naming(table: pd.DataFrame) -> list[Column]:
 
 
 def _in_each_rows_style(table: pd.DataFrame) -> list[Column]:
-    """Each row has a unit of its own. Its spread says how many decimals tell its values apart."""
-    rows = [
-        numbers_in(values, _style(mean, sd))
-        for values, sd, mean in zip(
-            table[list(_SHOWN)].to_numpy(), table["sd"], table["mean"], strict=True
-        )
-    ]
+    rows = [_row_cells(*values) for values in table[list(_SHOWN)].to_numpy()]
     columns = zip(_SHOWN.values(), zip(*rows, strict=True), strict=True)
     return [Column(title, cells, numeric=True) for title, cells in columns]
 
 
-def _style(mean: float, sd: float) -> str:
-    if not sd > 0:
-        return style_for([mean])
+def _row_cells(mean: float, sd: float, *others: float) -> list[str]:
+    """Each row has a unit of its own. Its spread says how many decimals tell its values apart."""
+    style = style_for([3 * sd if sd > 0 else mean])
     # Values that agree in their first five figures, as times and coordinates do, need more.
-    shared = int(np.log10(max(abs(mean) / sd, 1)))
-    return f".{min(shared + 3, 15)}g" if shared >= 5 else style_for([3 * sd])
+    shared = int(np.log10(max(abs(mean) / sd, 1))) if sd > 0 else 0
+    first, *rest = numbers_in([mean, *others], f".{shared + 3}g" if shared >= 5 else style)
+    return [first, *numbers_in([sd], style), *rest]

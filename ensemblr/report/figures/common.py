@@ -93,7 +93,7 @@ def repeats_note(report: Report[Any]) -> str:
 
 
 def row_panels(
-    report: Report[Any], rows: dict[str, Iterable[str]], least: float = 0.19
+    report: Report[Any], rows: Mapping[str, Iterable[str]], least: float = 0.19
 ) -> tuple[Figure, list[Axes], list[str]]:
     """A panel for each label in `rows`. All panels have the same named rows, also returned."""
     names = list(dict.fromkeys(name for own in rows.values() for name in own))

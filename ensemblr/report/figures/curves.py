@@ -32,7 +32,7 @@ def sizes(report: Report[SizesStudy]) -> CaptionedFigure:
     for (cv, final), (label, each) in zip(rows, report.by_label.items(), strict=True):
         own, error = table[table["dataset"] == label], each.task.error
         for at, (stacker, curve) in enumerate(own.groupby("stacker", sort=False)):
-            look = line_look(at) | {"marker": MARKERS[at % len(MARKERS)]}
+            look: dict[str, Any] = line_look(at) | {"marker": MARKERS[at % len(MARKERS)]}
             size = curve["size"] + 0.06 * (at - 1)  # side by side, so that the bars all show
             cv.vlines(
                 size, curve[f"cv_{error}_low"], curve[f"cv_{error}_high"], look["color"], lw=0.5
@@ -153,7 +153,10 @@ def convergence(report: Report[TunersStudy]) -> CaptionedFigure:
     figure, rows = _pairs_of_panels(report, len(by_learner))
     for (seen, unseen), (name, own) in zip(rows, by_learner, strict=True):
         for at, (tuner, curve) in enumerate(own.groupby("tuner", sort=False)):
-            look = line_look(at) | {"drawstyle": "steps-post", "label": literal(tuner)}
+            look: dict[str, Any] = line_look(at) | {
+                "drawstyle": "steps-post",
+                "label": literal(tuner),
+            }
             seen.plot(curve["candidates"], curve[f"search_{error}"], **look)
             unseen.plot(curve["candidates"], curve[f"cv_{error}"], **look)
         unseen.axhline(untuned[name], color=GREY, linestyle=":", label="default settings")

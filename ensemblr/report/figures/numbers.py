@@ -157,7 +157,7 @@ def _points(ax: Axes, pairs: Pairs, marker: str, colour: str, label: str = "") -
 
 def _scores(ax: Axes, scores: dict[str, float]) -> None:
     """In the two corners that good predictions leave empty."""
-    place = {"transform": ax.transAxes, "in_layout": False}
+    place: dict[str, Any] = {"transform": ax.transAxes, "in_layout": False}
     ax.text(0.04, 0.98, f"R² {figure_number(scores['r2'], '.3f')}", va="top", **place)
     ax.text(0.99, 0.03, f"RMSE {figure_number(scores['rmse'])}", ha="right", **place)
 
