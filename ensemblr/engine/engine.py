@@ -1,4 +1,4 @@
-"""Cuts the work into tasks, and keeps account of the learners that fail."""
+"""Cuts the work into pieces, and keeps account of the learners that fail."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
@@ -38,7 +38,7 @@ class Engine:
         # Batches depend on the work alone, so a run resumes whatever its number of jobs.
         cells = self.bench.data.X.size * max(1, sum(map(len, wanted[0].values())))
         size = max(1, min(BATCH_CELLS // cells, len(merger.splits) // FEWEST_BATCHES))
-        tasks = [
+        pieces = [
             partial(
                 self.bench.predict, merger.splits[at : at + size], merger.wanted[at : at + size]
             )
@@ -46,7 +46,7 @@ class Engine:
         ]
         return {
             name: merger.separate(name, [table for batch in batches for table in batch])
-            for name, batches in self.run(tasks, label, resumable=True).items()
+            for name, batches in self.run(pieces, label, resumable=True).items()
         }
 
     def predict_within(
@@ -57,8 +57,8 @@ class Engine:
     ) -> list[list[Floats]] | None:
         """For each split and the splits of its training rows, an array for each of them, from one
         call to the learner's `inner_cv`. None if the learner failed."""
-        tasks = [partial(self.bench.predict_within, name, candidates, *each) for each in sets]
-        return self.run(tasks, f"Cross-validating {name}", resumable=True).get(name)
+        pieces = [partial(self.bench.predict_within, name, candidates, *each) for each in sets]
+        return self.run(pieces, f"Cross-validating {name}", resumable=True).get(name)
 
     def search(
         self,
@@ -69,29 +69,30 @@ class Engine:
         splits_per_search: Sequence[Sequence[Split]],
     ) -> list[list[Trial]] | None:
         """The trials of one search per list of splits, or None if the learner failed."""
-        tasks = [
+        pieces = [
             partial(self.bench.search, name, search, space, budget, splits)
             for splits in splits_per_search
         ]
-        return self.run(tasks, f"Searching {name}", resumable=True).get(name)
+        return self.run(pieces, f"Searching {name}", resumable=True).get(name)
 
     def fit(
         self, candidates: Mapping[str, Candidate], split: Split
     ) -> dict[str, tuple[FittedLearner, Floats]]:
         """Each learner fitted and kept, with its predictions for the split's test rows."""
-        tasks = [partial(self.bench.fit, *choice, split) for choice in candidates.items()]
-        fits = self.run(tasks, "Final fits", resumable=False)
+        pieces = [partial(self.bench.fit, *choice, split) for choice in candidates.items()]
+        fits = self.run(pieces, "Final fits", resumable=False)
         return {name: fit for name, (fit,) in fits.items()}
 
     def run(
-        self, tasks: Sequence[partial[Outcomes]], label: str, resumable: bool
+        self, pieces: Sequence[partial[Outcomes]], label: str, resumable: bool
     ) -> dict[str, list[Any]]:
-        """Each task's value by name. With `resumable`, tasks must be pure and their values plain."""
+        """Each piece's value by name. `resumable` ones must be pure, and their values plain."""
         keys = None
         if resumable and self.runner.saves_work:
-            keys = [joblib.hash([self._identity, fingerprint(task.args)]) for task in tasks]
+            work = fingerprint([piece.args for piece in pieces])
+            keys = [joblib.hash([self._identity, work, at]) for at in range(len(pieces))]
         values: dict[str, list[Any]] = {}
-        for outcomes in self.runner.run(tasks, label, self.bench.data.X.size, keys):
+        for outcomes in self.runner.run(pieces, label, self.bench.data.X.size, keys):
             for name, (value, failure, warning) in outcomes.items():
                 values.setdefault(name, []).append(value)
                 if failure:

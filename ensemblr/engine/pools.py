@@ -1,4 +1,4 @@
-"""Hands tasks to worker processes, and yields their results as they finish."""
+"""Hands pieces of work to worker processes, and yields their results as they finish."""
 
 import multiprocessing
 import os
@@ -14,10 +14,10 @@ from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import LokyBackend, get_active_backend
 
 import ensemblr.engine
-from ensemblr.engine.worker import Parcel, become_worker, run_and_pack
+from ensemblr.engine.worker import PickledPiece, become_worker, run_and_pack
 from ensemblr.errors import RunError, cause
 
-_inherited: dict[int, Callable[[], Any]] = {}  # forked workers find their tasks here
+_inherited: dict[int, Callable[[], Any]] = {}  # forked workers find their pieces here
 
 
 def configured_jobs() -> int | None:
@@ -40,7 +40,7 @@ def on_workers(
             yield position, cloudpickle.loads(packed)
     except Exception as error:
         if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
-            raise RunError(f"The workers could not run a task ({cause(error)}).") from error
+            raise RunError(f"The workers could not do their work ({cause(error)}).") from error
         raise RunError(
             "A worker process died: a learner crashed, or the machine ran out of memory. Try "
             "fewer --jobs or fewer --learners. With --out, the same command carries on from here."
@@ -58,7 +58,9 @@ def _by_joblib(
         batch_size=1,
         **({"initializer": become_worker, "initargs": (os.getpid(),)} if local else {}),
     )
-    finished: Iterable[tuple[int, bytes]] = parallel(joblib.delayed(Parcel(*t))() for t in todo)
+    finished: Iterable[tuple[int, bytes]] = parallel(
+        joblib.delayed(PickledPiece(*t))() for t in todo
+    )
     return finished
 
 

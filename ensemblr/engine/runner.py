@@ -1,4 +1,4 @@
-"""Runs tasks here, on local workers or on a cluster, with progress and saved work."""
+"""Runs pieces of work here, on local workers or on a cluster, with progress and saved work."""
 
 import logging
 import time
@@ -17,7 +17,7 @@ from ensemblr.engine.workbench import Outcomes
 from ensemblr.engine.worker import on_one_thread
 from ensemblr.errors import InputError, import_extra
 
-Task = Callable[[], Outcomes]
+Piece = Callable[[], Outcomes]
 WORK = ".work"
 # Workers pay once the work is about twice what it costs to start them.
 WORTH_WORKERS_SECONDS, WORTH_FORKING_SECONDS = 4.0, 0.5
@@ -39,13 +39,13 @@ class Runner:
         return self._saved is not None
 
     def run(
-        self, tasks: Sequence[Task], label: str, cells: int, keys: Sequence[str] | None
+        self, pieces: Sequence[Piece], label: str, cells: int, keys: Sequence[str] | None
     ) -> list[Outcomes]:
-        """The tasks' results, in order. Tasks with `keys` are saved, and looked up first."""
+        """The pieces' results, in order. Those with `keys` are saved, and looked up first."""
         if self._jobs is None and cells >= WORTH_WORKERS_CELLS:
             self._jobs = configured_jobs() or -1
-        results = self._reusable(self._saved, tasks, keys, label) if self._saved and keys else {}
-        todo = [(position, task) for position, task in enumerate(tasks) if position not in results]
+        results = self._reusable(self._saved, pieces, keys, label) if self._saved and keys else {}
+        todo = [(at, piece) for at, piece in enumerate(pieces) if at not in results]
         with progress_bar(label, len(todo)) as advance, closing(self._each(todo)) as finished:
             for position, outcomes in finished:
                 results[position] = outcomes
@@ -53,30 +53,32 @@ class Runner:
                 if self._saved and keys and not any(failed for _, failed, _ in outcomes.values()):
                     self._saved.put(keys[position], outcomes)
                 advance()
-        return [results[position] for position in range(len(tasks))]
+        return [results[position] for position in range(len(pieces))]
 
     def _reusable(
-        self, saved: SavedWork, tasks: Sequence[Task], keys: Sequence[str], label: str
+        self, saved: SavedWork, pieces: Sequence[Piece], keys: Sequence[str], label: str
     ) -> dict[int, Outcomes]:
-        """A key cannot see all that a plugin may read, such as a data file. So one task of an
+        """A key cannot see all that a plugin may read, such as a data file. So one piece of an
         earlier run is done again, and the rest are trusted only if it agrees to the last bit."""
         found = {at: result for at, key in enumerate(keys) if (result := saved.get(key))}
         if earlier := [at for at in found if keys[at] not in saved.written]:
-            ((at, again),) = self._each([(earlier[0], tasks[earlier[0]])])
+            ((at, again),) = self._each([(earlier[0], pieces[earlier[0]])])
             if fingerprint(again) != fingerprint(found[at]):
                 _log.info("%s: a learner's results have changed, so no fit is reused.", label)
                 saved.forget()
                 return {}
-            _log.info("%s: reusing %d of %d saved tasks.", label, len(earlier), len(tasks))
+            _log.info(
+                "%s: reusing %d of %d saved pieces of work.", label, len(earlier), len(pieces)
+            )
         return found
 
-    def _each(self, todo: list[tuple[int, Task]]) -> Generator[tuple[int, Outcomes], None, None]:
+    def _each(self, todo: list[tuple[int, Piece]]) -> Generator[tuple[int, Outcomes], None, None]:
         self._jobs = self._jobs or configured_jobs()
         worth = WORTH_FORKING_SECONDS if can_fork() else WORTH_WORKERS_SECONDS
         while todo and self._jobs in (None, 1):
-            position, task = todo.pop(0)
+            position, piece = todo.pop(0)
             start = time.perf_counter()
-            outcomes = on_one_thread(task)
+            outcomes = on_one_thread(piece)
             seconds = time.perf_counter() - start
             self._seconds_alone += seconds
             yield position, outcomes

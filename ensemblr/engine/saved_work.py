@@ -1,4 +1,4 @@
-"""Finished tasks on disk, so that a stopped run can carry on."""
+"""Finished pieces of work on disk, so that a stopped run can carry on."""
 
 import contextlib
 import math
@@ -33,7 +33,7 @@ class SavedWork:
         self.written: set[str] = set()  # by this run
 
     def get(self, key: str) -> Any | None:
-        """The saved result. None if it is absent or unreadable, and the task simply runs again."""
+        """The saved result. None if it is absent or unreadable, and the piece runs again."""
         with contextlib.suppress(Exception), (self.folder / key).open("rb") as file:
             return _ArraysOnly(file).load()
         return None

@@ -1,4 +1,4 @@
-"""What a worker process does round a task."""
+"""What a worker process does round a piece of work."""
 
 import gc
 import os
@@ -16,25 +16,25 @@ from threadpoolctl import ThreadpoolController
 import ensemblr.engine
 
 
-class Parcel:
-    """A task as bytes. cloudpickle carries learners from notebooks and single-file plugins to any
-    back end, and with no argument to scatter, Dask can rerun the task of a worker that died."""
+class PickledPiece:
+    """A piece as bytes. cloudpickle carries learners from notebooks and single-file plugins to any
+    back end, and with no argument to scatter, Dask can rerun the piece of a worker that died."""
 
-    def __init__(self, position: int, task: Callable[[], Any]) -> None:
-        self.position, self.packed = position, cloudpickle.dumps(task)
+    def __init__(self, position: int, piece: Callable[[], Any]) -> None:
+        self.position, self.packed = position, cloudpickle.dumps(piece)
 
     def __call__(self) -> tuple[int, bytes]:
         return self.position, run_and_pack(cloudpickle.loads(self.packed))
 
 
-def run_and_pack(task: Callable[[], Any]) -> bytes:
-    return bytes(cloudpickle.dumps(on_one_thread(task)))
+def run_and_pack(piece: Callable[[], Any]) -> bytes:
+    return bytes(cloudpickle.dumps(on_one_thread(piece)))
 
 
-def on_one_thread(task: Callable[[], Any]) -> Any:
-    """Parallelism is across tasks. One thread also keeps sums in one order, whatever --jobs."""
+def on_one_thread(piece: Callable[[], Any]) -> Any:
+    """Parallelism is across pieces. One thread also keeps sums in one order, whatever --jobs."""
     with _thread_pools(len(sys.modules)).limit(limits=1):
-        return task()
+        return piece()
 
 
 @lru_cache(maxsize=1)

@@ -59,15 +59,15 @@ class Refits:
         every = np.arange(self._evaluation.samples.X.shape[1])
         left = [np.delete(every, columns) for columns in sets.values()]
         models = self._models([len(columns) for columns in left], final=False)
-        tasks = [
+        pieces = [
             partial(predict_from, self._engine.bench, m, kept) for kept in left for m in models
         ]
-        found = iter(self._run(tasks))
+        found = iter(self._run(pieces))
         predicted = {name: np.concatenate([next(found) for _ in models]) for name in sets}
         return HeldOut(self._evaluation.cv.plan, predicted)
 
-    def _run(self, tasks: Sequence[partial[Any]]) -> list[Any]:
-        found = self._engine.run(tasks, "Refitting on fewer features", resumable=True)
+    def _run(self, pieces: Sequence[partial[Any]]) -> list[Any]:
+        found = self._engine.run(pieces, "Refitting on fewer features", resumable=True)
         if REFITS in self._engine.failed:
             raise RunError(f"{self._engine.failed[REFITS]} Leave it out of --learners.")
         return found[REFITS]

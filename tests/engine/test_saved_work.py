@@ -75,7 +75,7 @@ def test_the_versions_include_those_that_only_a_plugin_needs():
 
 
 class Stage:
-    """Four tasks, whose results depend on something that their keys do not cover."""
+    """Four pieces of work, whose results depend on something that their keys do not cover."""
 
     def __init__(self, out):
         self.out, self.hidden = out, 0
@@ -83,12 +83,12 @@ class Stage:
     def run(self, overwrite=False, count=4):
         done = []
 
-        def task():
+        def piece():
             done.append(1)
             return {"learner": (np.full(2, self.hidden), None, None)}
 
         with open_runner(1, None, self.out, overwrite) as runner:
-            results = runner.run([task] * count, "", 1, [f"{n:032x}" for n in range(count)])
+            results = runner.run([piece] * count, "", 1, [f"{n:032x}" for n in range(count)])
         assert all((result["learner"][0] == self.hidden).all() for result in results)
         return len(done)
 
