@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Column
+from ensemblr.data.cells.column import Bools, Column
 from ensemblr.data.expressions import Expression, equations
 from ensemblr.data.schema import Schema, describe_feature
 from ensemblr.data.table import Table
@@ -79,6 +79,15 @@ class Inputs:
         for name, expression in self.derived.items():
             columns[name] = expression.evaluate(columns.__getitem__, len(X))
         return np.column_stack([columns[name] for name in self.features])
+
+    def undefined(self, given: Floats, expanded: Floats) -> dict[str, Bools]:
+        """Notes on the rows where a derived feature has no value, though no input is empty."""
+        complete = ~np.isnan(given).any(axis=1)
+        return {
+            f"{name} cannot be computed from these values (imputed)": np.isnan(values) & complete
+            for name, values in zip(self.features, expanded.T, strict=True)
+            if name in self.derived
+        }
 
     def to_dict(self) -> dict[str, Any]:
         derived = {name: asdict(each) for name, each in self.derived.items()}

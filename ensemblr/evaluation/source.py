@@ -32,12 +32,14 @@ class Source:
         cls, data: Data, reading: ReadOptions, selection: Selection, registry: Registry
     ) -> Self:
         data, target = _joined(data, selection.target)
+        data, group = _with_groups(data, selection.group)
         table, usual_target, simulated = open_table(data, reading, registry)
         targets = table.names.several(usual_target if target is None else target, "target")
         table, derived = derive(table, selection.derive, targets)
         features = as_strings(selection.features)
+        features = [*features, *derived] if features else []
         selection = replace(
-            selection, target=targets or None, features=[*features, *derived] if features else None
+            selection, target=targets or None, features=features or None, group=group
         )
         return cls(table, selection, targets, derived, simulated)
 
@@ -87,6 +89,17 @@ def _joined(X: Any, y: Any) -> tuple[Any, Any]:
     features = features.drop(columns=targets.columns, errors="ignore")
     pieces = [features.reset_index(drop=True), targets.reset_index(drop=True)]
     return pd.concat(pieces, axis=1), list(targets.columns)
+
+
+def _with_groups(data: Any, group: Any) -> tuple[Any, Any]:
+    """A label for each row, as scikit-learn's `groups`, becomes a column of the table."""
+    is_labels = isinstance(data, pd.DataFrame) and pd.api.types.is_list_like(group)
+    if not is_labels or len(group) != len(data) or _are_names(group, data):
+        return data, group
+    name = "group"
+    while name in data.columns:
+        name += "_"
+    return data.assign(**{name: pd.Categorical(group)}), name
 
 
 def named_targets(y: Any) -> pd.DataFrame:

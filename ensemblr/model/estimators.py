@@ -15,8 +15,10 @@ from sklearn.utils import multiclass, validation
 
 from ensemblr.arrays import Floats
 from ensemblr.data import Feature, Samples, Schema, replicate_groups
+from ensemblr.data.cells.column import number_text
 from ensemblr.data.derived import Inputs
 from ensemblr.data.selecting.groups import joined
+from ensemblr.display.phrases import counted
 from ensemblr.engine.fitted import FittedLearner
 from ensemblr.engine.runner import Runner
 from ensemblr.errors import InputError, without_flags
@@ -31,6 +33,7 @@ from ensemblr.plugin.learner import Learner
 from ensemblr.plugin.registry import Registry
 from ensemblr.task.bounds import bounds_by_target
 
+FEWEST_ROWS = 3
 _ARRAYS = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 _KEYWORDS = {"seed": "random_state", "jobs": "n_jobs", "set": "settings"}  # where names differ
 
@@ -63,7 +66,7 @@ class EnsembleEstimator(BaseEstimator):  # type: ignore[misc]
             self._by_name = isinstance(X, pd.DataFrame)
             schema, numbers = Schema.learn(X) if self._by_name else (None, X)
             numbers = validation.check_array(
-                numbers, ensure_min_samples=3, estimator=self, **_ARRAYS
+                numbers, ensure_min_samples=FEWEST_ROWS, estimator=self, **_ARRAYS
             )
             validation.validate_data(
                 self, X if self._by_name else numbers, y, skip_check_array=True
@@ -252,13 +255,18 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):  # type: ignore[mi
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("y has only one class, so there is nothing to predict.")
-        return {name: codes.astype(np.float64)}, tuple(map(str, self.classes_))
+        write = number_text if self.classes_.dtype.kind == "f" else str
+        return {name: codes.astype(np.float64)}, tuple(map(write, self.classes_))
 
 
 def _samples(
     schema: Schema, X: Floats, target: str, y: Floats, classes: tuple[str, ...], groups: Any
 ) -> Samples:
     rows = np.flatnonzero(~np.isnan(y))
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(
+            f"{target} has a value in {counted(len(rows), 'row')}, and {FEWEST_ROWS} are needed."
+        )
     inputs = Inputs(schema, schema.names)
     samples = Samples(
         "X", target, schema, X[rows], y[rows], rows, pd.DataFrame(), inputs, "", classes

@@ -122,6 +122,8 @@ class Model:
         flags = dict(whole.flags)
         for predictor, X, encoded in each_target:
             target = predictor.target
+            if self.classes and given[target] is not None:
+                raise InputError(f"--bounds is for a numeric target, and {target} holds classes.")
             answer = predictor.answer(X, level, read_bounds(given[target], predictor.bounds))
             _blanked(answer.predicted, encoded.empty)
             if answer.interval is not None:
@@ -131,6 +133,7 @@ class Model:
             if self.has_several:
                 own = _outside(predictor.inputs.schema, encoded.X) & ~_outside(self.schema, whole.X)
                 answer.notes["outside the range of the training rows that have this target"] = own
+            flags |= predictor.inputs.undefined(encoded.X, X)
             flags |= {prefix + note: rows & ~encoded.empty for note, rows in answer.notes.items()}
         if any(each.provenance.simulated for each in self.predictors.values()):
             # A file of predictions has no other place to say so.

@@ -129,7 +129,8 @@ class BoundOptions(OptionGroup):
     title = "Predictions"
     bounds: GivenBounds = option(
         None, "LOW,HIGH", "Keep predictions within these, such as 0,100; for one of several "
-        "targets, yield=0,100. Default: at least 0 if the target never was negative.", SEVERAL,
+        "targets, yield=0,100. A target that was never negative is kept at 0 or above, unless you "
+        "give another lower limit, or a comma alone for no limits.", SEVERAL,
         parse=parsing.by_target)
 
 

@@ -131,7 +131,11 @@ class FeaturesStudy(study.Study):
     @property
     def option(self) -> str:
         """The selection, to paste into `evaluate` or `fit`."""
-        return self.evaluations[0].selected.source.table.names.as_option("features", self.selected)
+        source = self.evaluations[0].selected.source
+        typed = source.table.names.as_option("features", self.selected)
+        # What --derive makes is a feature whether --features names it or not.
+        unwanted = [name for name in source.derived if name not in self.selected]
+        return f"{typed} {source.table.names.as_option('drop', unwanted)}" if unwanted else typed
 
     def details(self) -> dict[str, pd.DataFrame]:
         return {
@@ -180,7 +184,7 @@ class FeaturesStudy(study.Study):
         ]
         return {
             "main": [
-                Heading("The rise in CV error when the model is refitted without"),
+                Heading("The rise in CV error when the model is refitted without each feature"),
                 Grid(rises),
             ],
             "path": [
@@ -197,10 +201,11 @@ class FeaturesStudy(study.Study):
     def procedure(self) -> str:
         text = (
             "Within each outer training set, the ensemble was refitted at that set's settings and "
-            "weights while features were dropped step by step: first those whose replacement by a "
-            "guess moved its predictions least. So the rows that were scored took no part in "
-            "choosing the features; only the number of them was chosen from those scores. The same "
-            "steps on all rows gave the names. The intervals of the rises are paired t-intervals."
+            "weights while features were dropped step by step. Each step dropped the feature that "
+            "changed the predictions least when it was replaced by an estimate from the other "
+            "features. So the rows that were scored took no part in choosing which features to "
+            "keep; only how many to keep was chosen from those scores. The selected features come "
+            "from the same steps on all rows. The intervals of the rises are paired t-intervals."
         )
         if len(self._names) > MOST_LEFT_OUT:
             text += f" Only the last {ONE_AT_A_TIME} features on that path were left out singly."
@@ -264,9 +269,8 @@ def _smallest_enough(held_out: HeldOut) -> int:
         ):
             return False
         low, high = held_out.difference_interval(count, every)
-        chance = min(
-            (high - low) / 4, SUBSTANTIAL * held_out.error(every)
-        )  # about a standard error
+        standard_error = (high - low) / 4
+        chance = min(standard_error, SUBSTANTIAL * held_out.error(every))
         return error - held_out.error(every) <= max(NEGLIGIBLE * held_out.error(every), chance)
 
     return int(next(filter(is_enough, counts)))

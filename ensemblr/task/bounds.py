@@ -21,7 +21,8 @@ def bounds_by_target(given: GivenBounds, targets: Sequence[str]) -> dict[str, Gi
 
 
 def read_bounds(given: GivenBounds, default: Bounds = UNBOUNDED) -> Bounds:
-    """From "0,100", "0," or a pair. An empty end, or None, is the default's."""
+    """From "0,100", "0," or a pair. An empty end, or None, is the default's, but two of them ask
+    for no bounds at all."""
     if given is None:
         return default
     try:
@@ -29,8 +30,11 @@ def read_bounds(given: GivenBounds, default: Bounds = UNBOUNDED) -> Bounds:
         low, high = (None if end is None or not str(end).strip() else float(end) for end in ends)
     except (TypeError, ValueError):
         low = high = math.nan
-    if low is None:  # a ceiling under the default floor lifts that floor
-        low = default[0] if high is None or default[0] < high else -math.inf
+    if low is None:
+        if high is None:
+            return UNBOUNDED
+        # A ceiling under the default floor lifts that floor.
+        low = default[0] if default[0] < high else -math.inf
     if not low < (high := default[1] if high is None else high):
         raise InputError(
             f"--bounds takes LOW,HIGH such as 0,100, or 0, for one end; got {given!r}."

@@ -12,6 +12,7 @@ from ensemblr.task.bounds import UNBOUNDED, Bounds, read_bounds
 from ensemblr.task.task import Metric, Task, mean_by, ratio
 
 TARGET_REACH = 0.5  # of the training targets' range: how far past it a learner may predict
+REACH_ON_LOGS = 0.25  # where each step past the range multiplies the prediction
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Regression(Task):
         if not self.guarded:
             return free
         low, high = free.encode(np.array([y.min(), y.max()])).tolist()
-        reach = TARGET_REACH * (high - low)
+        reach = (REACH_ON_LOGS if free.log else TARGET_REACH) * (high - low)
         return NumberCoding(free.log, low - reach, high + reach)
 
     def bounds(self, y: Floats) -> Bounds:

@@ -139,3 +139,24 @@ def test_a_learner_that_exits_is_listed_as_failed():
     learners = [ensemblr.Learner("quitter", Quitter()), "linear"]
     result = ensemblr.evaluate(line(), "y", **CHEAP | {"learners": learners})
     assert result.failed == {"quitter": "it called sys.exit(0)"}
+
+
+def test_a_far_value_is_no_slip_if_its_target_bears_it_out():
+    table = line()
+    table.loc[0, ["a", "y"]] = 1000.0, 3000.0
+    model = ensemblr.fit(table, "y", model="linear", repeats=1)
+    assert model.predict(pd.DataFrame({"a": [12, 800], "b": 15})) == pytest.approx([36, 2400], 0.01)
+
+
+def test_a_trend_in_logarithms_goes_on_but_is_not_multiplied_without_end():
+    table = line().assign(y=lambda t: np.exp(t["a"] - 10))
+    model = ensemblr.fit(table, "y", model="linear", log_target=True, repeats=1)
+    near, far = model.predict_table(pd.DataFrame({"a": [21.9, 150], "b": 15}))["prediction"]
+    assert near == pytest.approx(np.exp(11.9), rel=0.01)
+    assert far < 13 * table["y"].max()
+
+
+@pytest.mark.parametrize("bounds", [",", (None, None)])
+def test_two_empty_ends_lift_the_floor(bounds):
+    table = line().assign(y=lambda t: (t["y"] - 45).clip(lower=0))
+    assert ensemblr.evaluate(table, "y", bounds=bounds, **CHEAP).predictions["predicted"].min() < 0

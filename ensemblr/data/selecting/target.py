@@ -20,22 +20,21 @@ def target_column(table: Table, name: str, rows: Ints, selection: Selection) -> 
     column, task = table.columns[name], selection.task
     if task == "classification":
         return _classes(table, name, selection)
-    if column.kind == "number":
-        table.check(name, rows)
-        values = column.values[rows]
-        two_values = len(np.unique(values[~np.isnan(values)])) == 2
-        return _classes(table, name, selection) if two_values and not task else column
-    numbers = table.read_as(name, "number")
-    as_text = name in table.names.several(getattr(selection, "text", None), "text")
-    if column.kind == "category" and not np.isnan(numbers.values[rows]).all():
-        if as_text and not task:
+    numbers = column if column.kind == "number" else table.read_as(name, "number")
+    values = numbers.values[rows]
+    if column.kind == "number" or (column.kind == "category" and not np.isnan(values).all()):
+        # Numbers are a category only if --text or a pandas dtype said that they are labels.
+        all_numbers = np.array_equal(np.isnan(values), np.isnan(column.values[rows]))
+        declared = column.kind == "category" and (all_numbers or _is_text(table, name, selection))
+        if declared and not task:
             return _classes(table, name, selection)
-        advice = (
-            "The target mixes numbers and words. If each of them is a class, add "
-            "--task classification."
-        )
-        table.check(name, rows, column=numbers, advice=advice)
-        return numbers
+        if problem := table.problem(name, rows, numbers):
+            labels = table.read_as(name, "category").values[rows]
+            if len(np.unique(labels)) <= min(MOST_CLASSES, len(rows) / 2):
+                problem += " If these values are classes, add --task classification."
+            raise InputError(problem)
+        two_values = column.kind == "number" and len(np.unique(values[~np.isnan(values)])) == 2
+        return _classes(table, name, selection) if two_values and not task else numbers
     if column.kind == "date" or task:
         holds = "dates" if column.kind == "date" else f"text ({quoted(column.levels, 3)})"
         raise InputError(
@@ -67,12 +66,16 @@ def target_values(column: Column, name: str, rows: Ints) -> tuple[Floats, tuple[
     return codes.astype(np.float64), classes
 
 
+def _is_text(table: Table, name: str, selection: Selection) -> bool:
+    return name in table.names.several(getattr(selection, "text", None), "text")
+
+
 def _classes(table: Table, name: str, selection: Selection) -> Column:
     """Labels that differ only by letter case or spaces are one class, in its commonest spelling."""
     column = table.labels(name)
     if column.levels == ("FALSE", "TRUE"):  # as spreadsheets write booleans
         column = replace(column, levels=("False", "True"))
-    if name in table.names.several(getattr(selection, "text", None), "text"):
+    if _is_text(table, name, selection):
         return replace(column, notes=[])
     known = ~np.isnan(column.values)
     codes = column.values[known].astype(np.int64)

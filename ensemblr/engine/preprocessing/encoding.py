@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ensemblr.arrays import Floats, Ints
 
@@ -16,7 +17,7 @@ class Encoder:
     `values[j]` where `indicators[j]`, and otherwise the number, with `values[j]` if empty."""
 
     sources: Ints
-    indicators: np.ndarray[tuple[int], np.dtype[np.bool_]]
+    indicators: NDArray[np.bool_]
     values: Floats
 
     @classmethod

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ensemblr.arrays import Floats
 
@@ -22,14 +23,15 @@ class Limits:
     high: Floats
 
     @classmethod
-    def fit(cls, X: Floats, categorical: Sequence[bool]) -> "Limits":
+    def fit(cls, X: Floats, categorical: Sequence[bool], truth: Floats) -> "Limits":
         ordered, columns = np.sort(X, axis=0), np.arange(X.shape[1])  # empty cells sort last
         counts = np.count_nonzero(~np.isnan(X), axis=0)
         ends = np.where(counts >= FEWEST_ROWS, 1 + counts // 200, 0)
         first, last = ordered[ends, columns], ordered[counts - 1 - ends, columns]
         # A column that is constant but for a few rows may be a rare treatment, and stays whole.
         room = np.where(_varies(first, last), STRAY * (last - first), np.inf)
-        usual = np.where((first - room <= X) & (last + room >= X), X, np.nan)
+        stray = (first - room > X) | (last + room < X)
+        usual = np.where(stray & ~_borne_out(stray, truth), np.nan, X) if stray.any() else X
         # A column with no training value is filled with 0, and is constant at that.
         low, high = (np.where(counts > 0, end.reduce(usual), 0.0) for end in (np.fmin, np.fmax))
         high = np.where(_varies(low, high), high, low)
@@ -49,5 +51,13 @@ class Limits:
         return REACH * (self.high - self.low)
 
 
-def _varies(low: Floats, high: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+def _borne_out(stray: NDArray[np.bool_], truth: Floats) -> NDArray[np.bool_]:
+    """A row whose target is beyond those of all the ordinary rows is a real extreme, not a slip."""
+    truth, ordinary = truth.reshape(len(stray), -1), ~stray.any(axis=1, keepdims=True)
+    low = truth.min(axis=0, where=ordinary, initial=np.inf)
+    high = truth.max(axis=0, where=ordinary, initial=-np.inf)
+    return np.asarray(((truth < low) | (truth > high)).any(axis=1, keepdims=True))
+
+
+def _varies(low: Floats, high: Floats) -> NDArray[np.bool_]:
     return high - low > ROUNDING * np.maximum(np.abs(low), np.abs(high))

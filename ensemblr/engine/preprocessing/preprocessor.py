@@ -31,7 +31,7 @@ class Preprocessor:
         if truth is None:
             encoder = Encoder.fit(X, categorical)
             return cls(encoder), encoder.transform(X)
-        limits = Limits.fit(X, categorical)
+        limits = Limits.fit(X, categorical, truth)
         X = limits.transform(X)
         encoder = Encoder.fit(X, categorical)
         crowded = np.flatnonzero(np.bincount(encoder.sources) > MOST_INDICATORS)

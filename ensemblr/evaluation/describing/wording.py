@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ensemblr.display.document import number
 from ensemblr.display.phrases import counted
-from ensemblr.evaluation.describing.scores import skill_within_categories
 from ensemblr.evaluation.caveats import other_warnings
+from ensemblr.evaluation.describing.scores import skill_within_categories
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.learners import LearnerSetup
