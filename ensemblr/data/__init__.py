@@ -2,13 +2,13 @@
 
 from ensemblr.data.auditing.audit import Audit, audit
 from ensemblr.data.auditing.findings import Finding
-from ensemblr.data.options import ReadOptions, Selection
 from ensemblr.data.reading.reader import read_table
 from ensemblr.data.schema import Encoded, Feature, Schema
 from ensemblr.data.selecting.replicates import replicate_groups
 from ensemblr.data.selecting.samples import Samples
 from ensemblr.data.selecting.select import select_samples
 from ensemblr.data.table import Table
+from ensemblr.options.groups import ReadOptions, Selection
 
 __all__ = [
     "Audit",

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from ensemblr.data.cells.units import split_name
-from ensemblr.data.options import as_strings
 from ensemblr.display.phrases import option, quoted
 from ensemblr.errors import InputError, unknown
+from ensemblr.options.declaring import as_strings
 
 _INVISIBLE = re.compile("[\u200b\ufeff\u00ad\0]|\x1b\\[[0-9;]*m")
 FULL_WIDTH = {0xFF01 + offset: chr(0x21 + offset) for offset in range(94)}
@@ -26,6 +27,10 @@ def tidy(text: str) -> str:
 
 def folded(text: str) -> str:
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
+
+
+def without_unit(name: str) -> str:
+    return split_name(unicodedata.normalize("NFKC", _COPY_NUMBER.sub("", name)))[0]
 
 
 def stem(name: str) -> str:
@@ -62,19 +67,21 @@ class NameIndex:
     def __init__(self, names: Iterable[str], hint: str = "") -> None:
         self.names, self._hint = list(names), hint
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self._by_key: dict[int, dict[str, list[str]]] = {}
+
+    @cached_property
+    def _loosely(self) -> dict[tuple[int, str], list[str]]:
+        found = defaultdict(list)
+        for name in self.names:
+            one_copy, bare = _COPY_NUMBER.sub("", name), without_unit(name)
+            for key in enumerate([tidy(name), folded(name), folded(one_copy), bare, folded(bare)]):
+                found[key].append(name)
+        return found
 
     def matches(self, given: str) -> list[str]:
         if given in self._positions:
             return [given]
-        for step, (of_given, of_column) in enumerate(_STEPS):
-            if step not in self._by_key:
-                self._by_key[step] = {}
-                for name in self.names:
-                    self._by_key[step].setdefault(of_column(name), []).append(name)
-            if found := self._by_key[step].get(of_given(given)):
-                return found
-        return []
+        keys = enumerate(form(given) for form in (tidy, folded, folded, tidy, folded))
+        return next(filter(None, map(self._loosely.get, keys)), [])
 
     def unknown(self, given: object, flag: str) -> InputError:
         return InputError(f"{unknown(f'--{flag} column', given, self.names)} {self._hint}".strip())
@@ -130,17 +137,3 @@ class NameIndex:
                 first, last = sorted(self._positions[self.one(end, flag)] for end in ends)
                 return self.names[first : last + 1]
         return []
-
-
-def without_unit(name: str) -> str:
-    return split_name(unicodedata.normalize("NFKC", _COPY_NUMBER.sub("", name)))[0]
-
-
-# Pairs of (key of the typed name, key of a column's name), from strict to loose.
-_STEPS: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
-    (tidy, tidy),
-    (folded, folded),
-    (folded, lambda name: folded(_COPY_NUMBER.sub("", name))),
-    (tidy, without_unit),
-    (folded, stem),
-]

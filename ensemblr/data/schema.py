@@ -17,11 +17,11 @@ from ensemblr.data.cells.dates import date_text
 from ensemblr.data.cells.units import same_unit, split_name, unit_in
 from ensemblr.data.limits import MAX_LEVELS
 from ensemblr.data.names import folded, other_formula, stem
-from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.reader import Readable, read_table
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import option, quoted, shown
 from ensemblr.errors import InputError
+from ensemblr.options.groups import ReadOptions
 
 UNSEEN = -1.0
 FACTOR_LEVELS = 10

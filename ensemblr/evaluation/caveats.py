@@ -1,6 +1,6 @@
 """Reasons why the CV score may not hold for what the user will predict, each with its own score."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +8,9 @@ import numpy as np
 
 from ensemblr.arrays import Ints
 from ensemblr.data import Audit
-from ensemblr.data.auditing.findings import Suspect
+from ensemblr.data.auditing.findings import REGROUPING, Suspect
 from ensemblr.display.document import number
 from ensemblr.display.phrases import quoted
-from ensemblr.errors import InputError
 from ensemblr.evaluation.choices import CrossValidation, Stack
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.held_out import HeldOut
@@ -26,8 +25,8 @@ from ensemblr.task.task import Task
 class Caveat:
     """`text` is what users read. `scores` apply to `applies_to`, and `option` chooses that design.
 
-    `held_out` has the check's predictions, as its only model, where they are for rows kept apart
-    by group or by time.
+    `held_out` has the check's predictions, as its only model, where they are from all the features,
+    for rows kept apart by group or by time.
     """
 
     kind: str
@@ -52,9 +51,14 @@ def grouped_check(caveats: list[Caveat]) -> dict[str, Any] | None:
     return None
 
 
+def _doubted(caveats: Iterable[Caveat]) -> tuple[str, ...]:
+    """The features that may be no real inputs."""
+    return tuple(name for it in caveats if it.kind not in REGROUPING for name in it.columns)
+
+
 def other_warnings(audit: Audit, caveats: list[Caveat]) -> list[str]:
     """The audit's important findings that do not repeat a caveat."""
-    doubted = {name for caveat in caveats if not caveat.held_out for name in caveat.columns}
+    doubted = set(_doubted(caveats))
     return [
         finding.message
         for finding in audit.findings
@@ -69,29 +73,38 @@ def find_caveats(run: Run, cv: CrossValidation, stack: Stack, audit: Audit) -> l
     if design == "given":
         splitter = replace(splitter, groups=run.plan.labels(run.plan.repeats[0]))
     quick, scale = QuickCheck(run.samples, splitter), loss_of_the_mean(splitter)
-    ordinary, scores = stack.held_out.losses(name).mean(), stack.held_out.scores(name)
+    suspects = [it for it in audit.suspects if not (it.regroups and design in ("time", "given"))]
     losses: dict[Caveat, float] = {}
-    for suspect in audit.suspects:
-        regroups, found = suspect.kind in ("groups", "time"), None
-        if regroups and design in ("time", "given"):
-            continue
-        with suppress(InputError):  # too few groups or times to split
-            found = quick.confirm(suspect)
-        if found is None:
-            continue
-        if regroups:
-            found = _refitted(run, cv, ensemble, *quick.design(suspect)) or found
+
+    def add(suspect: Suspect, found: HeldOut, without: tuple[str, ...] = ()) -> None:
         # A second caveat on the same matter must say something worse than the first.
         alike = [
             loss
             for caveat, loss in losses.items()
-            if caveat.kind == suspect.kind or set(caveat.columns) & set(suspect.columns)
+            if without or caveat.kind == suspect.kind or set(caveat.columns) & set(suspect.columns)
         ]
-        if falls_a_lot(max([ordinary, *alike]), loss := found.losses("check").mean(), scale):
+        before = max([stack.held_out.losses(name).mean(), *alike])
+        if falls_a_lot(before, loss := found.losses("check").mean(), scale):
             own = found.scores("check")
-            applies_to, text = _wording(suspect, _score_text(task, scores), _score_text(task, own))
-            about = suspect.option, suspect.columns, own, found if regroups else None
+            texts = (_score_text(task, scores) for scores in (stack.held_out.scores(name), own))
+            applies_to, text = _wording(suspect, without, *texts)
+            apart = found if suspect.regroups and not without else None
+            about = suspect.option, suspect.columns, own, apart
             losses[Caveat(suspect.kind, text, applies_to, *about)] = loss
+
+    for suspect in suspects:
+        if found := quick.confirm(suspect):
+            refitted = suspect.regroups and _refitted(run, cv, ensemble, *quick.design(suspect))
+            add(suspect, refitted or found)
+    # A result among the features makes even a new group easy to predict, and so hides the groups.
+    if without := _doubted(losses):
+        lean = QuickCheck(run.samples, splitter, without)
+        for suspect in suspects:
+            remains = suspect.regroups and set(without).isdisjoint(suspect.columns)
+            if remains and (found := lean.confirm(suspect)):
+                option = f"{audit.scope.drop_option(without)} {suspect.option}"
+                add(replace(suspect, option=option), found, without)
+                break
     return list(losses)
 
 
@@ -117,7 +130,9 @@ def _score_text(task: Task, scores: dict[str, float]) -> str:
     return f"{first} ({error})"
 
 
-def _wording(suspect: Suspect, ordinary: str, checked: str) -> tuple[str, str]:
+def _wording(
+    suspect: Suspect, without: tuple[str, ...], ordinary: str, checked: str
+) -> tuple[str, str]:
     """What the second score applies to, and the sentences."""
     names, several = quoted(suspect.columns, 12), len(suspect.columns) > 1
     if suspect.kind == "groups":
@@ -135,6 +150,11 @@ def _wording(suspect: Suspect, ordinary: str, checked: str) -> tuple[str, str]:
             f"{ordinary} holds only if {names} {real}. If {'each' if several else 'it'} is "
             f"{doubt}, expect about {checked}, which is what a quick model scores without {them}. "
             f"In that case, add {suspect.option} to the command."
+        )
+    if without:
+        return f"{new}, without {quoted(without, 12)}", (
+            f"With the doubtful columns left out, and for {new} too, expect about {checked}, which "
+            f"is what a quick model scores. For that test, add {suspect.option} to the command."
         )
     return new, (
         f"{ordinary} holds for {known}. For {new}, expect about {checked}. "

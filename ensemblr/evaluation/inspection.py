@@ -3,10 +3,12 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from ensemblr.data import Audit, Finding, audit
-from ensemblr.data.selecting.select import candidate_rows
+from ensemblr.data import Finding, audit
+from ensemblr.data.auditing.findings import Scope
+from ensemblr.data.cells.dates import date_text
 from ensemblr.display.data_formats import plain
 from ensemblr.display.document import (
     Block,
@@ -33,31 +35,22 @@ class Inspection(Presentable):
     rows: int
     target: str | None
     notes: list[str]
-    audit: Audit
+    table: pd.DataFrame
+    findings: list[Finding]
     obstacle: str | None  # the error that `evaluate` would stop with
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        table, selection, samples, obstacle = source.table, source.selection, None, None
-        target = next(iter(source.targets), None)
+        target, samples, obstacle = next(iter(source.targets), None), None, None
         try:
             samples = source.samples() if target else None
         except InputError as error:  # a table that cannot be evaluated is the one to inspect
             obstacle = str(error)
-        audited = audit(table, samples, selection)
-        _, rows, notes = candidate_rows(table, selection)
-        count, notes = (
-            (len(samples), samples.notes) if samples else (len(rows), table.notes + notes)
-        )
-        return cls(table.name, source.simulated, count, target, notes, audited, obstacle)
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return self.audit.columns
-
-    @property
-    def findings(self) -> list[Finding]:
-        return self.audit.findings
+        audited = audit(source.table, samples, source.selection)
+        scope = audited.scope
+        about = len(scope.rows), target, samples.notes if samples else scope.notes
+        found = _summary(scope), audited.findings, obstacle
+        return cls(source.table.name, source.simulated, *about, *found)
 
     def document(self) -> Document:
         table = self.table
@@ -120,3 +113,38 @@ class Inspection(Presentable):
             "obstacle": self.obstacle,
         }
         return dict(plain(content))
+
+
+@np.errstate(all="ignore")  # absurd values are for the findings to report
+def _summary(scope: Scope) -> pd.DataFrame:
+    """One line for each column."""
+    table, target = scope.table, scope.roles.target
+    values = pd.DataFrame({name: scope.values(name) for name in table.columns})
+    kinds = pd.Series({name: column.kind for name, column in table.columns.items()})
+    roles = dict.fromkeys(values, "not used") | dict.fromkeys(scope.features, "feature")
+    roles |= {name: f"{roles[name]} ({why})" for name, why in scope.unused.items()}
+    size = values.abs().max().replace(0, 1)  # squares of huge numbers overflow
+    numbers, scaled = values.loc[:, kinds == "number"], (values / size).loc[:, kinds != "category"]
+    summary = {
+        "kind": kinds,
+        "role": roles | ({target: "target"} if target else {}),
+        "missing": values.isna().sum(),
+        "distinct": scope.distinct,
+        "min": numbers.min(),
+        "median": (numbers / 2).median() * 2,
+        "max": numbers.max(),
+        "mean": (scaled.mean() * size)[numbers.columns],
+        "sd": (scaled.std() * size)[numbers.columns],
+    }
+    if target in scope.numeric:
+        x = scaled[scaled[target].notna()]
+        y = (x * 0).add(x[target], axis=0)  # the target in the rows that each column has
+        others = (x.count() > 2) & (x.min() < x.max()) & (y.min() < y.max()) & (x.columns != target)
+        summary["spearman"] = x.rank().corrwith(y.rank())[others].clip(-1, 1)
+        summary["pearson"] = x.corrwith(y)[others].clip(-1, 1)
+    summary["unit"] = {name: table.unit(name) for name in values}
+    summary["dates"] = dict.fromkeys(values, "") | {
+        name: f"{date_text(days.min())} to {date_text(days.max())}"
+        for name, days in values.loc[:, (kinds == "date") & values.notna().any()].items()
+    }
+    return pd.DataFrame(summary, index=values.columns).reset_index(names="column")

@@ -1,5 +1,6 @@
 """Whether a suspect matters: a quick model's error under the suspect's design, and without it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ensemblr.data import Samples
 from ensemblr.data.auditing.findings import Suspect
 from ensemblr.data.selecting.groups import joined
 from ensemblr.engine.split import Split
+from ensemblr.errors import InputError
 from ensemblr.evaluation.held_out import HeldOut
 from ensemblr.evaluation.resampling.plans import Plan
 from ensemblr.evaluation.resampling.splitter import Splitter
@@ -34,10 +36,11 @@ def loss_of_the_mean(splitter: Splitter) -> float:
 
 @dataclass(frozen=True)
 class QuickCheck:
-    """`splitter` has the design that the user chose."""
+    """`splitter` has the design that the user chose. `without` are features to do without."""
 
     samples: Samples
     splitter: Splitter
+    without: tuple[str, ...] = ()
     _ordinary: dict[tuple[int, bytes], Floats] = field(default_factory=dict)
 
     def design(self, suspect: Suspect) -> tuple[Splitter, Ints]:
@@ -54,12 +57,17 @@ class QuickCheck:
 
     def confirm(self, suspect: Suspect) -> HeldOut | None:
         """The quick model's predictions under the suspect's design, if they are clearly worse."""
+        with suppress(InputError):  # too few groups or times to split
+            return self._confirm(suspect)
+        return None
+
+    def _confirm(self, suspect: Suspect) -> HeldOut | None:
         splitter, rows = self.design(suspect)
         rows = _thinned(splitter, rows)
-        if len(rows) < 2 * FOLDS or splitter.units(rows) < 3:
+        names = [name for name in self.samples.schema.names if name not in self.without]
+        kept = [name for name in names if suspect.regroups or name not in suspect.columns]
+        if not kept or len(rows) < 2 * FOLDS or splitter.units(rows) < 3:
             return None
-        names, regroups = self.samples.schema.names, suspect.kind in ("groups", "time")
-        kept = [name for name in names if regroups or name not in suspect.columns]
         splits, folds = splitter.split(rows, FOLDS, "quick check"), FOLDS
         if suspect.kind == "time":
             # Fewer training rows must not pass for drift: both sides get two thirds on average.
@@ -67,7 +75,7 @@ class QuickCheck:
         found = self._predict(splitter, splits, kept)
         if (key := (folds, rows.tobytes())) not in self._ordinary:
             splits = self.splitter.split(rows, folds, "quick check")
-            ordinary = self._predict(self.splitter, splits, list(names))
+            ordinary = self._predict(self.splitter, splits, names)
             self._ordinary[key] = np.full(len(self.samples), np.nan)
             self._ordinary[key][ordinary.plan.held_out_rows] = ordinary.losses("check")
         before, after = self._ordinary[key][found.plan.held_out_rows], found.losses("check")

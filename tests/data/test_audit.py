@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ensemblr
 from ensemblr.data import Selection, audit, read_table
 from tests.data.tables import audited, measurements, messages, read, select
 
@@ -32,29 +33,26 @@ def test_a_designed_experiment_has_no_groups():
 
 def test_correlations_agree_with_pandas():
     frame = measurements(ties=[1, 2, np.nan, 2] * 10)
-    summary = audited(frame).columns.set_index("column")
+    summary = ensemblr.inspect(frame, "y").table.set_index("column")
     for method in ("pearson", "spearman"):
         np.testing.assert_allclose(summary[method][:3], frame.corr(method)["y"][:3])
 
 
 def test_works_without_a_target_on_any_table():
     result = audit(read("a,b,c\n1,x,\n<2,x,\n3,x,\n"), None, Selection())
-    assert result.columns["kind"].tolist() == ["number", "category", "number"]
     assert "row 3" in messages(result, "unreadable")
     assert "'b'" in messages(result, "constant")
 
 
 def test_works_with_a_target_that_is_text():
-    assert len(audit(read_table(measurements().assign(y="x")), None, Selection("y")).columns) == 3
+    assert len(ensemblr.inspect(measurements().assign(y="x"), "y").table) == 3
 
 
 def test_the_option_for_outputs_can_be_pasted():
     frame = measurements(x=range(0, 80, 2))
     for seed, name in enumerate(["gas, dry", "it's (%)", "tar"]):
         frame[name] = measurements(seed=seed + 1)["a"]
-    words = shlex.split(
-        messages(audited(frame, drop="x"), "outputs").split(" add ")[1]
-    )
+    words = shlex.split(messages(audited(frame, drop="x"), "outputs").split(" add ")[1])
     assert select(frame, drop=words[1]).schema.names == ("a", "b")
     assert not messages(audited(frame, features="a,tar"), "outputs")
 

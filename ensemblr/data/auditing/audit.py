@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 
 from ensemblr.data.auditing import dependence, labels, leaks, values
 from ensemblr.data.auditing.findings import Finding, Scope, Suspect
-from ensemblr.data.auditing.summary import summarise
-from ensemblr.data.options import Selection
 from ensemblr.data.selecting.features import find_roles, unused_note, usable_features
 from ensemblr.data.selecting.replicates import row_labels
 from ensemblr.data.selecting.samples import Samples
@@ -18,6 +15,7 @@ from ensemblr.data.selecting.select import candidate_rows
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import counted
 from ensemblr.errors import InputError
+from ensemblr.options.groups import Selection
 
 _EVERYTHING = Selection()
 _ADVICE = {
@@ -30,15 +28,15 @@ _DROP = "If so, add {} for an honest score."
 @dataclass(frozen=True, eq=False)
 class Audit:
     findings: list[Finding]
-    columns: pd.DataFrame
     suspects: list[Suspect]
+    scope: Scope
 
 
 @np.errstate(all="ignore")  # absurd values are for the findings to report
 def audit(
     table: Table, samples: Samples | None = None, selection: Selection = _EVERYTHING
 ) -> Audit:
-    """Summarise the columns and point out what could make a score wrong.
+    """Point out what could make a score wrong.
 
     Without samples it covers every row that the selection keeps, and no cell can stop it.
     """
@@ -50,7 +48,8 @@ def audit(
     features, reasons = usable_features(table, roles, rows)
     features = features if samples is None else list(samples.schema.names)
     classes = roles.target is not None and table.columns[roles.target].kind == "category"
-    scope = Scope(table, rows, roles, features, bool(samples.classes) if samples else classes)
+    classes = bool(samples.classes) if samples else classes
+    scope = Scope(table, rows, roles, features, reasons, classes, table.notes + notes)
 
     groupings = dependence.groupings(scope)[:4]
     suspects = [
@@ -59,10 +58,7 @@ def audit(
         *islice(dependence.time_orders(scope), 2),
     ]
     codes = values.missing_codes(scope)
-    # Each oddity is reported once, under its most telling cause.
     coded = {name for names in codes.values() for name in names}
-    uncoded = [name for name in scope.numeric if name not in coded]
-    scales = values.other_scales(scope, uncoded)
     findings = [
         *values.unreadable_cells(scope),
         *leaks.copies_of_target(scope, coded),
@@ -73,15 +69,13 @@ def audit(
             if each.hint
         ),
         *labels.label_slips(scope, (each.columns[0] for each in groupings)),
-        *values.coded_as_missing(scope, codes),
-        *values.scale_findings(scope, scales),
-        *values.outliers(scope, [name for name in uncoded if name not in scales]),
+        *values.odd_values(scope, codes),
         *([Finding("not a feature", unused_note(reasons, roles))] if reasons else []),
         *values.idle_columns(scope),
         *_replicates(scope),
     ]
     findings.sort(key=lambda finding: not finding.important)
-    return Audit(findings, summarise(scope, reasons), suspects)
+    return Audit(findings, suspects, scope)
 
 
 def _replicates(scope: Scope) -> Iterator[Finding]:

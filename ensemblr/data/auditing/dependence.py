@@ -9,11 +9,12 @@ from ensemblr.arrays import Ints
 from ensemblr.data.auditing.findings import Scope, Suspect
 from ensemblr.data.selecting.features import mere_labels
 from ensemblr.data.selecting.groups import filled_down, usual_spellings
-from ensemblr.data.selecting.identifiers import could_be_codes, counts_up, names_a_source
+from ensemblr.data.selecting.identifiers import names_a_source
 from ensemblr.data.selecting.replicates import row_labels
 from ensemblr.display.phrases import option, quoted, shown
 
-_FEWEST_GROUPS = 6  # fewer are the levels of a factor, unless they are studies
+_FEWEST_STUDIES, _FEWEST_GROUPS = 3, 6
+_FEWEST_LEVELS = 8  # a feature with fewer is a factor, whose levels new samples will repeat
 _YEARS = 1950, 2100
 
 
@@ -49,7 +50,7 @@ def _by_label(scope: Scope, name: str) -> Suspect | None:
     source = names_a_source(table, name)
     if not 3 <= scope.distinct[name] <= 0.75 * len(scope.rows) or _is_time(scope, name):
         return None
-    if numbers and not (source or could_be_codes(scope.ordered[name])):
+    if numbers and not (source or scope.could_be_codes(name)):
         return None
     column = table.labels(name)
     blank = np.isnan(column.values[scope.rows])
@@ -69,7 +70,8 @@ def _by_label(scope: Scope, name: str) -> Suspect | None:
     # A feature in whole numbers may be a code, or a count that the table was sorted by. Most of
     # a count's rows have one of a few values.
     doubtful = numbers and name in scope.features
-    if not _repeats_enough(labels, 3 if source else _FEWEST_GROUPS):
+    fewest = _FEWEST_LEVELS if name in scope.features else _FEWEST_GROUPS
+    if not _repeats_enough(labels, _FEWEST_STUDIES if source else fewest):
         return None
     if doubtful and not (_in_blocks(labels) and 4 * np.bincount(labels).max() <= len(labels)):
         return None
@@ -140,7 +142,7 @@ def _is_time(scope: Scope, name: str) -> bool:
 def time_orders(scope: Scope) -> Iterator[Suspect]:
     """Dates and years, then the features that count up, as the days of a campaign do."""
     names = [name for name in scope.candidates if _is_time(scope, name)]
-    names += [name for name in scope.numeric if counts_up(scope.values(name))]
+    names += [name for name in scope.numeric if scope.counts_up(name)]
     for name in [] if scope.roles.time else dict.fromkeys(names):
         if name in scope.candidates and scope.distinct[name] >= _FEWEST_GROUPS:
             hint = f"{shown(name)} holds dates." if scope.table.columns[name].kind == "date" else ""

@@ -7,8 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.data.cells.column import has_decimals
 from ensemblr.data.selecting.features import Roles
 from ensemblr.data.table import Table
+
+REGROUPING = ("groups", "time")  # the suspects whose option changes the folds, not the features
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Suspect:
     hint: str  # what `inspect` says, or "" where the look of the table is too little to go on
     values: Floats | Ints | None  # each row's time, or else its group, under that option
 
+    @property
+    def regroups(self) -> bool:
+        return self.kind in REGROUPING
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:
@@ -40,7 +47,9 @@ class Scope:
     rows: Ints
     roles: Roles
     features: list[str]
-    classes: bool = False  # whether the target is a category
+    unused: dict[str, str]  # why a column is no feature
+    classes: bool  # whether the target is a category
+    notes: list[str]  # on the file and its rows
 
     def values(self, name: str) -> Floats:
         return self.table.columns[name].values[self.rows]
@@ -60,10 +69,8 @@ class Scope:
     @cached_property
     def numeric(self) -> list[str]:
         """The features that are numbers, and the target."""
-        names = [
-            *self.features,
-            *([self.roles.target] if self.roles.target and not self.classes else []),
-        ]
+        target = self.roles.target
+        names = [*self.features, target] if target and not self.classes else self.features
         return [name for name in names if self.table.columns[name].kind == "number"]
 
     @cached_property
@@ -79,10 +86,22 @@ class Scope:
             for name, values in self.ordered.items()
         }
 
+    def could_be_codes(self, name: str) -> bool:
+        """Whole numbers with no common step. Settings have one: 250, 300, 350."""
+        values = self.ordered[name]
+        if has_decimals(values) or not np.abs(values).max(initial=0) < 2**53:
+            return False
+        return bool(np.gcd.reduce(np.diff(values).astype(np.int64)) == 1)
+
+    def counts_up(self, name: str) -> bool:
+        """Codes that never repeat, and run in order or lie too close for that to be luck."""
+        values = self.values(name)[~np.isnan(self.values(name))]
+        count, steps = len(values), np.diff(values)
+        if count < 8 or self.distinct[name] < count or not self.could_be_codes(name):
+            return False
+        one_way = max(np.mean(steps > 0), np.mean(steps < 0)) > 0.9
+        return bool((one_way and np.median(np.abs(steps)) <= 20) or count**2 > 12 * np.ptp(values))
+
     def drop_option(self, names: Iterable[str]) -> str:
         """The --drop that leaves these out as well as what the user dropped."""
         return self.table.names.as_option("drop", {*self.roles.drop, *names})
-
-
-def quantile(ordered: Floats, share: float) -> float:
-    return float(ordered[round(share * (len(ordered) - 1))])

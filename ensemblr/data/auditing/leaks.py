@@ -11,7 +11,7 @@ import pandas as pd
 from ensemblr.arrays import Floats
 from ensemblr.data.auditing.findings import Finding, Scope, Suspect
 from ensemblr.data.names import without_unit
-from ensemblr.data.selecting.identifiers import counts_up, is_serial, name_words
+from ensemblr.data.selecting.identifiers import name_words
 from ensemblr.data.selecting.replicates import replicate_groups
 from ensemblr.display.phrases import quoted, shown
 
@@ -24,12 +24,7 @@ def doubtful_inputs(scope: Scope, replicates: str) -> Iterator[Suspect]:
     """Features that only the user can vouch for, and has not by naming them."""
     if scope.roles.features:
         return
-    numbering = [
-        name
-        for name in scope.numeric
-        if name != scope.roles.time
-        and (counts_up(scope.values(name)) or is_serial(scope.ordered[name]))
-    ]
+    numbering = [it for it in scope.numeric if it != scope.roles.time and _is_counter(scope, it)]
     for kind, names, doubt in (
         ("outputs", _other_outputs(scope), "may be measured with the target, or computed from it"),
         ("row number", numbering, "may only number the samples"),
@@ -42,6 +37,13 @@ def doubtful_inputs(scope: Scope, replicates: str) -> Iterator[Suspect]:
             groups = replicate_groups(scope.matrix(rest), replicates, categorical)
             hint = f"{quoted(columns, 20)} {doubt}."
             yield Suspect(kind, columns, scope.drop_option(columns), hint, groups)
+
+
+def _is_counter(scope: Scope, name: str) -> bool:
+    """Serial numbers need not count up: they are long, and start with the same digits."""
+    known = scope.ordered[name]
+    is_serial = scope.could_be_codes(name) and known[0] >= max(1e5, 0.99 * known[-1])
+    return bool(is_serial) or scope.counts_up(name)
 
 
 def _other_outputs(scope: Scope) -> list[str]:

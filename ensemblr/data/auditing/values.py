@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from ensemblr.arrays import Floats
-from ensemblr.data.auditing.findings import Finding, Scope, quantile
+from ensemblr.data.auditing.findings import Finding, Scope
 from ensemblr.data.cells.column import Bools, has_decimals, number_text
 from ensemblr.display.phrases import counted, option, quoted, shown
 from ensemblr.errors import listed
@@ -15,8 +14,9 @@ from ensemblr.errors import listed
 
 def unreadable_cells(scope: Scope) -> Iterator[Finding]:
     for name in scope.table.columns:
-        if problem := scope.table.problem(name, scope.rows):
-            used = name in scope.features or name == scope.roles.target
+        used = name in scope.features or name == scope.roles.target
+        problem = scope.table.problem(name, scope.rows)
+        if problem and (used or name not in scope.table.stray):
             yield Finding("unreadable", problem, important=used)
 
 
@@ -52,7 +52,8 @@ def missing_codes(scope: Scope) -> dict[float, list[str]]:
     return codes
 
 
-def coded_as_missing(scope: Scope, codes: dict[float, list[str]]) -> Iterator[Finding]:
+def odd_values(scope: Scope, codes: dict[float, list[str]]) -> Iterator[Finding]:
+    """A column's oddity is reported once, under its most telling cause."""
     for code, names in codes.items():
         count = sum(int((scope.ordered[name] == code).sum()) for name in names)
         yield Finding(
@@ -61,37 +62,19 @@ def coded_as_missing(scope: Scope, codes: dict[float, list[str]]) -> Iterator[Fi
             f"in {quoted(names, 6)}. If so, add {option('na', number_text(code))}.",
             important=True,
         )
+    names = [name for name in scope.numeric if not any(name in it for it in codes.values())]
+    cuts = {name: cut for name in names if (cut := _scale_break(scope, name))}
+    yield from _other_scales(scope, cuts)
+    yield from _outliers(scope, [name for name in names if name not in cuts])
 
 
-class Block(NamedTuple):
-    """The rows that lie on the far side of `cut`."""
-
-    apart: Bools
-    cut: float
-
-
-def other_scales(scope: Scope, names: list[str]) -> dict[str, Block]:
-    """Columns in which runs of neighbouring rows lie far from all other rows."""
-    blocks = {}
-    for name in names:
-        cut = _scale_break(scope.ordered[name]) if scope.distinct[name] >= 15 else None
-        if cut is None:
-            continue
-        values = scope.values(name)
-        apart = values > cut if quantile(scope.ordered[name], 0.5) < cut else values <= cut
-        known = apart[~np.isnan(values)]
-        runs = int(known[0]) + int((known[1:] & ~known[:-1]).sum())
-        if runs <= 5 and apart.sum() >= 5 * runs:
-            blocks[name] = Block(apart, cut)
-    return blocks
-
-
-def scale_findings(scope: Scope, blocks: dict[str, Block]) -> Iterator[Finding]:
+def _other_scales(scope: Scope, cuts: dict[str, float]) -> Iterator[Finding]:
     names_by_rows: dict[bytes, list[str]] = {}
-    for name, block in blocks.items():
-        names_by_rows.setdefault(block.apart.tobytes(), []).append(name)
+    for name, cut in cuts.items():
+        names_by_rows.setdefault(_beyond(scope.values(name), cut).tobytes(), []).append(name)
     for name, *others in names_by_rows.values():
-        (apart, cut), values = blocks[name], scope.values(name)
+        cut, values = cuts[name], scope.values(name)
+        apart = _beyond(values, cut)
         inside, rest = values[apart], values[~apart & ~np.isnan(values)]
         condition = f"{name}{'<' if inside[0] > cut else '>'}{cut:.3g}"
         also = f" The same goes for {quoted(others, 6)}." if others else ""
@@ -105,29 +88,36 @@ def scale_findings(scope: Scope, blocks: dict[str, Block]) -> Iterator[Finding]:
         )
 
 
-def _scale_break(ordered: Floats) -> float | None:
-    """A value inside a gap that is wider, in ratio, than the spread on either side of it."""
-    positive = ordered[ordered > 0]
-    if len(positive) < max(15, 0.9 * len(ordered)):
+def _beyond(values: Floats, cut: float) -> Bools:
+    return values > cut if np.nanmedian(values) < cut else values <= cut
+
+
+def _scale_break(scope: Scope, name: str) -> float | None:
+    """A value that parts a few runs of neighbouring rows from all others, by a gap that is wider,
+    in ratio, than the spread on either side of it."""
+    ordered, values = scope.ordered[name], scope.values(name)
+    logs = np.log(ordered[ordered > 0])
+    if scope.distinct[name] < 15 or len(logs) < max(15, 0.9 * len(ordered)):
         return None
-    logs = np.log(positive)
     at = 5 + int(np.diff(logs[4:-4]).argmax())
-    gap = logs[at] - logs[at - 1]
-    sides = logs[:at], logs[at:]
-    spread = max(quantile(side, 0.9) - quantile(side, 0.1) for side in sides)
-    if gap < np.log(3) or gap < spread or min(len(np.unique(side)) for side in sides) < 3:
+    gap, sides = logs[at] - logs[at - 1], (logs[:at], logs[at:])
+    spread = max(np.ptp(np.quantile(side, [0.1, 0.9], method="nearest")) for side in sides)
+    if gap < max(np.log(3), spread) or min(len(np.unique(side)) for side in sides) < 3:
         return None
-    return float(np.exp(logs[at] - gap / 2))
+    cut = float(np.exp(logs[at] - gap / 2))
+    apart = _beyond(values[~np.isnan(values)], cut)
+    runs = int(apart[0]) + int((apart[1:] & ~apart[:-1]).sum())
+    return cut if runs <= 5 and apart.sum() >= 5 * runs else None
 
 
-def outliers(scope: Scope, names: list[str]) -> Iterator[Finding]:
+def _outliers(scope: Scope, names: list[str]) -> Iterator[Finding]:
     """One line for values beyond the far fences, and a warning for the few that dwarf the rest."""
     counts = []
     for name in names:
         ordered = scope.ordered[name]
         if scope.distinct[name] < 8:
             continue
-        low, high = quantile(ordered, 0.25), quantile(ordered, 0.75)
+        low, high = np.quantile(ordered, [0.25, 0.75], method="nearest")
         reach = 3 * (high - low)
         if not reach or (ordered[0] >= low - reach and ordered[-1] <= high + reach):
             continue
@@ -148,5 +138,5 @@ def outliers(scope: Scope, names: list[str]) -> Iterator[Finding]:
             where = where if far.sum() <= 3 else counted(int(far.sum()), "row")
             counts.append(f"{shown(name)} ({where}, reaching {extreme:.4g})")
     if counts:
-        message = "Outliers, over three interquartile ranges past a quartile, which are kept"
+        message = "Unusually high or low values, which are kept"
         yield Finding("outlier", f"{message}: {listed(counts, 8)}.")

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ensemblr.data.cells.column import Bools, Conventions, among, matching, text_array
-from ensemblr.data.options import as_strings
+from ensemblr.options.declaring import as_strings
 
 UNSAVED_FORMULA = "=…"
 _DASHES = "-{1,3}|[–—−]"

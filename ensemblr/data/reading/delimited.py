@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 
 from ensemblr.data.cells.column import matching
 from ensemblr.data.limits import MAX_ROWS, check_limit, check_shape
-from ensemblr.data.options import ReadOptions
 from ensemblr.data.reading.sheet import Sheet
 from ensemblr.errors import InputError
+from ensemblr.options.groups import ReadOptions
 
 # What Excel writes. A table of numbers has too few letters to tell more code pages apart.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]

@@ -13,8 +13,8 @@ from ensemblr.data.cells.dates import DATE
 from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.notation import QUANTITY
 from ensemblr.data.cells.units import is_unit
-from ensemblr.data.names import stem, tidy
-from ensemblr.data.reading.sheet import Sheet
+from ensemblr.data.names import tidy
+from ensemblr.data.reading.sheet import TOP_ROWS, Sheet
 from ensemblr.display.phrases import row_list, shown
 from ensemblr.errors import InputError
 
@@ -34,7 +34,7 @@ class _Head:
     """The first rows that hold anything, with what each has above the columns of numbers."""
 
     def __init__(self, sheet: Sheet, conventions: Conventions, start: int) -> None:
-        self.rows: Ints = start + np.flatnonzero(sheet.filled[start:].any(axis=1))[:150]
+        self.rows: Ints = start + np.flatnonzero(sheet.filled[start:].any(axis=1))[:TOP_ROWS]
         text, shape = sheet.block(self.rows), (len(self.rows), sheet.width)
         filled = sheet.filled[self.rows]
         values = matching(text, _VALUE).reshape(shape)
@@ -61,11 +61,9 @@ def find_header(
         0 < given_row <= len(sheet.filled) and sheet.filled[given_row - 1].any()
     ):
         raise InputError(f"--header-row {given_row}: {sheet.name} has nothing in that row.")
-    head = _Head(sheet, conventions, given_row - 1 if given_row else 0)
-    wanted = set(map(stem, features))
-    named = (at for at, row in enumerate(head.rows) if wanted <= set(map(stem, sheet.row(row))))
-    at = 0 if given_row else next(named, None) if wanted else None
-    at = _names_position(head, sheet) if at is None else at
+    known = given_row - 1 if given_row else sheet.row_naming(features)
+    head = _Head(sheet, conventions, known or 0)
+    at = _names_position(head, sheet) if known is None else 0
     row = last = int(head.rows[at])
     names = [tidy(cell) for cell in sheet.row(row)]
     notes, units = [], {}

@@ -17,13 +17,13 @@ from ensemblr.data.cells.kinds import as_cells, understand, understand_as
 from ensemblr.data.cells.marks import listed_marks
 from ensemblr.data.limits import MAX_BYTES, check_limit
 from ensemblr.data.names import NameIndex, numbered_copies
-from ensemblr.data.options import Names, ReadOptions
 from ensemblr.data.reading.frames import frame_layout, read_parquet
 from ensemblr.data.reading.layout import Layout, find_layout
 from ensemblr.data.reading.sheet import Sheet
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import column_letter, quoted
 from ensemblr.errors import InputError
+from ensemblr.options.groups import Names, ReadOptions
 
 Readable: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 _DEFAULTS = ReadOptions()
@@ -39,7 +39,7 @@ def read_table(
     """Read a path, '-' for standard input, the bytes of an upload, or a DataFrame.
 
     A file's content decides its format. For rows to predict, `features` names the model's: they
-    show which row is the header, and every row of the table under it is kept.
+    show which sheet and row have the header, and every row of the table under it is kept.
     """
     decimal = options.decimal and {"point": ".", "comma": ","}.get(options.decimal, options.decimal)
     marks = listed_marks(options.na)
@@ -52,18 +52,19 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         layout = frame_layout(source, name, style)
     else:
-        layout = find_layout(_sheet(source, name, options), options.header_row, style, features)
+        sheet = _sheet(source, name, options, features)
+        layout = find_layout(sheet, options.header_row, style, features)
         # One program wrote a whole file, but a DataFrame's fields may each be typed their own way.
         style = replace(style, decimal=decimal or table_decimal_mark(layout.contents))
     return _table(name, layout, style, options.text, to_predict=bool(features))
 
 
-def _sheet(content: bytes, name: str, options: ReadOptions) -> Sheet:
+def _sheet(content: bytes, name: str, options: ReadOptions, features: Sequence[str]) -> Sheet:
     """Each format's libraries are imported only for a file of that format."""
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from ensemblr.data.reading.workbooks import read_workbook
 
-        return read_workbook(content, name, options.sheet)
+        return read_workbook(content, name, options.sheet, features)
     from ensemblr.data.reading.delimited import read_delimited
 
     return read_delimited(content, name, options)

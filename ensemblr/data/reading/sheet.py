@@ -1,5 +1,6 @@
 """The cells of a file, before anything is known about headers or types."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +10,9 @@ import pyarrow.compute as pc
 
 from ensemblr.arrays import Ints
 from ensemblr.data.cells.column import Bools, Cells, as_mask, trimmed
+from ensemblr.data.names import stem
+
+TOP_ROWS = 150  # in which the column names are looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,12 @@ class Sheet:
 
     def row(self, row: int) -> list[str]:
         return list(self.text[row * self.width : (row + 1) * self.width].to_pylist())
+
+    def row_naming(self, names: Sequence[str]) -> int | None:
+        """The first row near the top that holds all of these names, whatever their units."""
+        wanted = set(map(stem, names))
+        rows = np.flatnonzero(self.filled.any(axis=1))[:TOP_ROWS].tolist() if wanted else []
+        return next((row for row in rows if wanted <= set(map(stem, self.row(row)))), None)
 
     def cells(self, rows: Ints, column: int) -> Cells:
         positions = rows * self.width + column

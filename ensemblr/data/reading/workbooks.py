@@ -3,12 +3,12 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ensemblr.data.cells.column import cell_text, text_array
+from ensemblr.data.cells.column import cell_text, matching, text_array
 from ensemblr.data.cells.marks import UNSAVED_FORMULA
 from ensemblr.data.limits import MAX_BYTES, check_limit, check_reach
 from ensemblr.data.names import NameIndex
@@ -18,17 +18,16 @@ from ensemblr.display.phrases import quoted, shown
 from ensemblr.errors import InputError, unknown
 
 
-def read_workbook(content: bytes, name: str, choice: str | int | None) -> Sheet:
-    """The chosen sheet, or the first that is more than a cover page."""
-    first = None
+def read_workbook(
+    content: bytes, name: str, choice: str | int | None, features: Sequence[str]
+) -> Sheet:
+    """The chosen sheet, or the first with a model's features, or else the first with a table."""
+    seen = []
     try:
         for sheet in _sheets(content, name, choice):
-            first = first or sheet
-            with_digits = sum(
-                any(map(str.isdigit, it[:3])) for it in sheet.text[:20_000].to_pylist()
-            )
-            if with_digits >= 5 and (sheet.filled.sum(axis=1) >= 2).sum() >= 2:
+            if sheet.row_naming(features) is not None if features else _has_table(sheet):
                 return sheet
+            seen.append(sheet)
     except InputError:
         raise
     except Exception as error:  # zip, zlib, XML and calamine each have their own errors
@@ -37,9 +36,15 @@ def read_workbook(content: bytes, name: str, choice: str | int | None) -> Sheet:
             "locked with a password, or another kind of file. Copy the table into a new .xlsx or "
             ".csv file."
         ) from error
-    if first is None:
+    if not seen:
         raise InputError(f"{f'Sheet {shown(str(choice))} of ' if choice else ''}{name} is empty.")
-    return first
+    return max(seen, key=_has_table)
+
+
+def _has_table(sheet: Sheet) -> bool:
+    """Whether a sheet is more than a cover page."""
+    with_digits = matching(sheet.text, r".{0,2}\pN.*").sum()
+    return bool(with_digits >= 5 and (sheet.filled.sum(axis=1) >= 2).sum() >= 2)
 
 
 def _sheets(content: bytes, name: str, choice: str | int | None) -> Iterator[Sheet]:

@@ -8,10 +8,10 @@ import numpy as np
 from ensemblr.data.cells.categories import label_key
 from ensemblr.data.cells.column import Bools, Cells, text_array
 from ensemblr.data.cells.kinds import understand_as
-from ensemblr.data.options import as_strings
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import option, shown
 from ensemblr.errors import InputError, unknown
+from ensemblr.options.declaring import as_strings
 
 _SIGN = re.compile(r"==|!=|<>|>=|<=|[=<>≥≤≠]")
 _SYNONYMS = {"==": "=", "<>": "!=", "≠": "!=", "≥": ">=", "≤": "<="}

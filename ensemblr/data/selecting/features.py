@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from ensemblr.arrays import Ints
 from ensemblr.data.cells.column import has_decimals
-from ensemblr.data.options import Selection
 from ensemblr.data.selecting.identifiers import why_no_feature
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import quoted, shown
 from ensemblr.errors import InputError
+from ensemblr.options.groups import Selection
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,15 @@ _COUNTED = (
     r"|serial|lfd|probe|versuch|muestra|essai|mix|subject|patient|batch)"
 )
 _NUMBER = r"(no|nr|num|number|nummer|n°|nº|#|№|order|index|code|name)"
-_ALWAYS = re.compile(
-    rf"(.* )?(id|uid|uuid|barcode)|id [a-z]+|{_COUNTED} ?(id|{_NUMBER})|idx|#|№|序号|编号|番号"
-)
+# 'Sample ID' is a sample's own name. 'Catalyst ID' and 'variety no' may be shared by many.
+_OF_A_SAMPLE = re.compile(rf"u{{0,2}}id|{_COUNTED} ?(id|{_NUMBER})|idx|#|№|序号|编号|番号")
+_OF_ANYTHING = re.compile(r"(.* )?(u{0,2}id|barcode)|id [a-z]+")
 _IF_COUNTING = re.compile(rf"{_COUNTED}s?|(.* )?{_NUMBER}|i|s ?no?|std|level 0|key|point|line")
 _SOURCE = re.compile(
     r"(.* )?(refs?|references?|doi|citations?|authors?|papers?|study|studies|literature"
     r"|publications?|quelle|url)( (id|no|nr|name|number))?|data source"
 )
+_CITATION = re.compile(r"et al|\bdoi\b|[a-z],? \(?(19|20)\d\d\)")
 _REPLICATE = re.compile(
     r"(tech(nical)? |bio(logical)? )?(rep|repl|replicate|replication|repetition|wiederholung|wdh)"
     rf"( ?(id|{_NUMBER}))?"
@@ -34,28 +35,6 @@ def name_words(name: str) -> str:
     return " ".join(re.sub(r"[_./:-]", " ", spaced).lower().split())
 
 
-def could_be_codes(values: Floats) -> bool:
-    """Whole numbers with no common step. Settings have one: 250, 300, 350."""
-    if has_decimals(values) or not np.abs(values).max(initial=0) < 2**53:
-        return False
-    return bool(np.gcd.reduce(np.diff(values).astype(np.int64)) == 1)
-
-
-def counts_up(values: Floats) -> bool:
-    """Whole numbers that never repeat, and run in order or lie too close for that to be luck."""
-    values = values[~np.isnan(values)]
-    count, steps = len(values), np.diff(values)
-    if count < 8 or not could_be_codes(values) or len(np.unique(values)) < count:
-        return False
-    in_order = max(np.mean(steps > 0), np.mean(steps < 0)) > 0.9 and np.median(np.abs(steps)) <= 20
-    return bool(in_order or count**2 > 12 * np.ptp(values))
-
-
-def is_serial(ordered: Floats) -> bool:
-    """Long whole numbers that start with the same digits."""
-    return could_be_codes(ordered) and bool(ordered[0] >= max(1e5, 0.99 * ordered[-1]))
-
-
 def names_a_source(table: Table, name: str) -> bool:
     column, words = table.columns[name], name_words(name)
     if column.kind == "number" and not column.problems:
@@ -63,14 +42,10 @@ def names_a_source(table: Table, name: str) -> bool:
         return whole and " " not in words.removesuffix(" id") and bool(_SOURCE.fullmatch(words))
     if column.kind == "date":
         return False
-    cited = [
-        re.search(r"et al|\bdoi\b|[a-z],? \(?(19|20)\d\d\)", text) for text in column.levels[:50]
-    ]
-    named = _SOURCE.fullmatch(words)
+    levels, named = column.levels[:50], _SOURCE.fullmatch(words)
+    citations = sum(bool(_CITATION.search(level)) for level in levels)
     # 'internal reference' with three labels is a factor.
-    return bool(named and (not named[1] or len(cited) > 5)) or 2 * sum(map(bool, cited)) > len(
-        cited
-    )
+    return bool(named and (not named[1] or len(levels) > 5)) or 2 * citations > len(levels)
 
 
 def why_no_feature(table: Table, name: str, rows: Ints) -> str:
@@ -94,16 +69,23 @@ def why_no_feature(table: Table, name: str, rows: Ints) -> str:
 
 
 def _why_not_labels(words: str, codes: Floats, rows: int) -> str:
+    """The less a name says, the more nearly each row must have a label of its own."""
     different = len(np.unique(codes))
-    one_each = different > 0.9 * len(codes) and (different >= 5 or len(codes) == rows)
-    # 'sample' holds kinds of sample if it has few labels, and their names if it has many.
-    few_each = _IF_COUNTING.fullmatch(words) and different >= max(8, len(codes) / 4)
-    return "an identifier" if one_each or few_each or _ALWAYS.fullmatch(words) else ""
+    share = different / max(len(codes), 1)
+    identifies = (
+        _OF_A_SAMPLE.fullmatch(words)
+        # 'sample' holds kinds of sample if it has few labels, and their names if it has many.
+        or (re.fullmatch(f"{_COUNTED}s?", words) and different >= 8 and share >= 0.25)
+        or (_OF_ANYTHING.fullmatch(words) and share > 0.5)
+        or (_IF_COUNTING.fullmatch(words) and different >= 8 and share > 0.5)
+        or (share > 0.9 and (different >= 5 or len(codes) == rows))
+    )
+    return "an identifier" if identifies else ""
 
 
 def _why_not_whole_numbers(words: str, values: Floats, table_rows: int) -> str:
     """The name decides with the values, since day = 1, 2, 3... is a variable like any other."""
-    if _ALWAYS.fullmatch(words):
+    if _OF_A_SAMPLE.fullmatch(words) or _OF_ANYTHING.fullmatch(words):
         return "an identifier"
     if not _IF_COUNTING.fullmatch(words):
         return ""

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Floats, Ints
-from ensemblr.data.options import REPLICATE_MODES, check_choice
+from ensemblr.options.declaring import check_choice
+from ensemblr.options.groups import REPLICATE_MODES
 
 _NEAR = 0.25  # standard deviations, in every feature
 _GAP = 3  # how many times further off the next row must be
 _MOST_COPIES = 24
 _MOST_ROWS = 200_000  # in larger tables only identical rows are looked for
+_NO_PAIRS = np.empty((2, 0), dtype=np.int64)
 
 
 def row_labels(X: Floats | Ints) -> Ints:
@@ -46,7 +48,9 @@ def replicate_groups(
         return None
     different = X[np.unique(labels, return_index=True)[1]]
     if 8 <= len(different) <= _MOST_ROWS:
-        labels = _near_sets(_in_spreads(different, categorical))[labels]
+        points = _in_spreads(different, categorical)
+        first, second = np.hstack([_near_sets(points), _near_runs(points)])
+        labels = linked(first, second, len(points))[labels]
     return None if labels.max() + 1 == len(X) else labels
 
 
@@ -66,7 +70,7 @@ def _in_spreads(X: Floats, categorical: tuple[bool, ...]) -> Floats:
 
 
 def _near_sets(points: Floats) -> Ints:
-    """Labels for small sets of rows that are close together, with empty space round them.
+    """Pairs of rows from small sets that are close together, with empty space round them.
 
     The empty space is what stops a dense table, or a series of spectra, from forming a chain.
     """
@@ -76,7 +80,7 @@ def _near_sets(points: Floats) -> Ints:
     nearest = tree.query(points, [2], p=np.inf, distance_upper_bound=_NEAR)[0]
     rows = np.flatnonzero(np.isfinite(nearest))
     if not rows.size:
-        return np.arange(count)
+        return _NO_PAIRS
     # A set that holds much of the table is a kind of sample, not a sample measured again.
     most = min(_MOST_COPIES, max(4, count // 6))
     ranks = range(2, most + 2)
@@ -99,7 +103,26 @@ def _near_sets(points: Floats) -> Ints:
     if 3 * np.count_nonzero(radii) >= count:  # replicates are the rule, so crowded ones count too
         radii = np.maximum(radii, np.quantile(radii[radii > 0], 0.75))
     row, rank = np.nonzero(inner <= radii[:, None])
-    return linked(rows[row], others[row, rank], count)
+    return np.array([rows[row], others[row, rank]])
+
+
+def _near_runs(points: Floats) -> Ints:
+    """Pairs of replicates that were entered one after another, throughout the table.
+
+    With one or two features other samples lie as close as the replicates do, but they are not
+    the next rows. In a sorted table the sorted feature never jumps, so it does not count as this.
+    """
+    steps = np.abs(np.diff(points, axis=0))
+    jumps = steps.max(axis=1) > _NEAR
+    runs, starts = np.r_[0, jumps.cumsum()], np.r_[0, np.flatnonzero(jumps) + 1]
+    extents = np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)
+    sizes = np.bincount(runs)
+    tight = (sizes > 1) & (sizes <= _MOST_COPIES) & (extents.max(axis=1) <= 2 * _NEAR)
+    if tight.sum() < 8 or tight[runs].mean() < 2 / 3:
+        return _NO_PAIRS
+    leaps = (steps[jumps].mean(axis=0) >= 8 * steps[~jumps].mean(axis=0)).all()
+    rows = np.flatnonzero(tight[runs] & leaps)
+    return np.array([rows, starts[runs[rows]]])
 
 
 def _beyond_chance(chances: Floats, sizes: Ints, count: int) -> float:
