@@ -34,19 +34,24 @@ def methods_paragraphs(report: Report[Any]) -> list[str]:
         ],
         of_each(methods_of_data.preprocessing),
         [] if analysis.has_own_models else of_each(_models),
-        [
-            *of_each(_folds),
-            *([] if analysis.has_own_models else of_each(_tuning)),
-            analysis.procedure(),
-            *of_each(_scoring),
-            f"The error that was minimised and compared is the {report.error_name}.",
-            INTERVAL_METHOD,
-            TEST_METHOD * bool(analysis.verdict.comparisons),
-            *of_each(lambda each: _checks(each, report.error_name)),
-            _importance(report),
-        ],
+        of_each(lambda each: _validation(report, each)),
     ]
     return [" ".join(filter(None, sentences)) for sentences in paragraphs if sentences]
+
+
+def _validation(report: Report[Any], evaluation: Evaluation) -> list[str]:
+    analysis = report.analysis
+    return [
+        *_folds(evaluation),
+        *([] if analysis.has_own_models else _tuning(evaluation)),
+        analysis.procedure(),
+        *_scoring(evaluation),
+        f"The error that was minimised and compared is the {report.error_name}.",
+        INTERVAL_METHOD,
+        TEST_METHOD * bool(analysis.verdict.comparisons),
+        *_checks(evaluation, report.error_name),
+        *_importance(report, evaluation),
+    ]
 
 
 def _models(evaluation: Evaluation) -> list[str]:
@@ -155,26 +160,17 @@ def _checks(evaluation: Evaluation, error_name: str) -> list[str]:
     ]
 
 
-def _importance(report: Report[Any]) -> str:
-    if not (measured := report.importances.measured):
-        return ""
-    shuffles = joined([str(count) for count in sorted({own.shuffles for own in measured.values()})])
-    text = (
-        f"Feature importance is the rise in the {report.error_name} on held-out rows "
-        f"of the first repeat when the feature is shuffled among them, averaged over {shuffles} "
-        "shuffles."
-    )
-    evaluations = {each.samples.target: each for each in report.analysis.evaluations}
-    for target, own in measured.items():
-        samples, subject = (
-            evaluations[target].samples,
-            f"For {target}, it" if report.has_several else "It",
-        )
-        if own.rows < len(samples) or len(own.features) < samples.X.shape[1]:
-            features = f"the {len(own.features)} features that moved the predictions most"
-            which = f", for {features}" * (len(own.features) < samples.X.shape[1])
-            text += f" {subject} was measured on {counted(own.rows, 'row')}{which}."
-    return text
+def _importance(report: Report[Any], evaluation: Evaluation) -> list[str]:
+    samples = evaluation.samples
+    if not (own := report.importances.measured.get(samples.target)):
+        return []
+    screened = f", for the {len(own.features)} features that moved the predictions most"
+    return [
+        f"Feature importance is the mean rise in the {report.error_name} on held-out rows of the "
+        "first repeat when the feature is shuffled among them.",
+        f"Importance was measured on {counted(own.rows, 'row')} with {own.shuffles} shuffles"
+        f"{screened * (len(own.features) < samples.X.shape[1])}.",
+    ]
 
 
 def _all(items: Sequence[str]) -> str:

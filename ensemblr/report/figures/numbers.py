@@ -52,7 +52,7 @@ def predicted(report: Report[Any]) -> CaptionedFigure:
         axes[0].set(xlabel=of_target("Observed", report.first), ylabel=of_target(way, report.first))
     if report.first.test:
         legend_above(figure, axes[0])
-    model = "each target's ensemble" if report.has_several else report.first.default
+    model = "each target's model" if report.has_several else report.first.default
     caption = (
         f"Predicted against observed values for {model}. Each row was predicted by a model that "
         f"was fitted without it{repeats_note(report)}. The line marks perfect predictions, and "
@@ -112,7 +112,7 @@ def residuals(report: Report[Any]) -> CaptionedFigure:
     lone = of_target("Observed − predicted", report.first)
     figure.supxlabel("Observed − predicted" if report.has_several else lone)
     figure.supylabel("Rows")
-    which = "each target's ensemble" if report.has_several else ", ".join(models)
+    which = "each target's model" if report.has_several else ", ".join(models)
     caption = f"Residuals of held-out rows{repeats_note(report)}, for {which}."
     caption += " Each panel has its own scale." if len(models) > 1 else ""
     caption += " An orange bar at the end gathers the residuals beyond the axis." if beyond else ""
