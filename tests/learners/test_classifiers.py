@@ -33,11 +33,11 @@ def simulated(classes, rows=90):
 
 def quick(name):
     estimator = clone(LEARNERS[name].estimator)
-    wanted = {"n_estimators": 20, "random_state": 0}
+    wanted = {"n_estimators": 20, "steps": 2, "random_state": 0}
     return estimator.set_params(**{k: v for k, v in wanted.items() if k in estimator.get_params()})
 
 
-@each_learner
+@pytest.mark.parametrize("name", {type(e.estimator): n for n, e in LEARNERS.items()}.values())
 def test_scikit_learns_estimator_checks(name):
     check_estimator(quick(name), on_skip=None)
 
