@@ -1,6 +1,5 @@
 """Reasons why the CV score may not hold for what the user will predict, each with its own score."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,14 +50,9 @@ def grouped_check(caveats: list[Caveat]) -> dict[str, Any] | None:
     return None
 
 
-def _doubted(caveats: Iterable[Caveat]) -> tuple[str, ...]:
-    """The features that may be no real inputs."""
-    return tuple(name for it in caveats if it.kind not in REGROUPING for name in it.columns)
-
-
 def other_warnings(audit: Audit, caveats: list[Caveat]) -> list[str]:
     """The audit's important findings that do not repeat a caveat."""
-    doubted = set(_doubted(caveats))
+    doubted = {name for it in caveats if it.kind not in REGROUPING for name in it.columns}
     return [
         finding.message
         for finding in audit.findings
@@ -96,8 +90,8 @@ def find_caveats(run: Run, cv: CrossValidation, stack: Stack, audit: Audit) -> l
         if found := quick.confirm(suspect):
             refitted = suspect.regroups and _refitted(run, cv, ensemble, *quick.design(suspect))
             add(suspect, refitted or found)
-    # A result among the features makes even a new group easy to predict, and so hides the groups.
-    if without := _doubted(losses):
+    # Another result and a group can each stand in for the other, and so pass their own tests.
+    if without := tuple(name for it in suspects if not it.regroups for name in it.columns):
         lean = QuickCheck(run.samples, splitter, without)
         for suspect in suspects:
             remains = suspect.regroups and set(without).isdisjoint(suspect.columns)
@@ -153,8 +147,9 @@ def _wording(
         )
     if without:
         return f"{new}, without {quoted(without, 12)}", (
-            f"With the doubtful columns left out, and for {new} too, expect about {checked}, which "
-            f"is what a quick model scores. For that test, add {suspect.option} to the command."
+            f"For {new}, and without {quoted(without, 3)} (which may not be known in advance), "
+            f"expect about {checked}. This is what a quick model scores. If that is what you will "
+            f"predict, add {suspect.option} to the command."
         )
     return new, (
         f"{ordinary} holds for {known}. For {new}, expect about {checked}. "

@@ -238,3 +238,27 @@ def test_a_full_reference_survives_one_slip_and_a_short_one_does_not():
     others = ["Moss, Fuel 2014, 17, 80-91", "Li 2019", "Li 2020", "10.1/j.2020.1", "10.1/j.2020.2"]
     groups = select(measurements(8, Reference=full + others), group="Reference").groups
     assert groups.tolist() == [0, 0, 0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(("features", "jitter"), [(1, 0.01), (2, 0.02)])
+def test_replicates_in_a_crowded_table_are_found_by_standing_together(features, jitter):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 9, (60, features)).repeat(3, axis=0) * rng.normal(1, jitter, (180, features))
+    groups = replicate_groups(X).reshape(60, 3)
+    assert np.mean(np.ptp(groups, axis=1) == 0) > 0.95
+    assert groups.max() > 40
+
+
+def test_a_sorted_table_has_no_replicates():
+    rng = np.random.default_rng(0)
+    for rows in (30, 300):
+        assert replicate_groups(np.c_[np.sort(rng.random(rows)), rng.random(rows) < 0.5]) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "stays"),
+    [("line", True), ("Genotype ID", True), ("strain code", True), ("Sample ID", False)],
+)
+def test_a_label_that_repeats_is_a_feature_unless_it_names_the_sample(name, stays):
+    frame = measurements(240, **{name: [f"V{row % 60}" for row in range(240)]})
+    assert (name in select(frame).schema.names) == stays

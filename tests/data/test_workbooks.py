@@ -88,3 +88,9 @@ def test_a_header_that_may_be_one_short():
         read_table(content)
     assert list(read_table(content, ReadOptions(header_row=1)).frame) == ["x", "y", "column C"]
     assert list(read_table(workbook({"S": [["Sample", "y"], *rows]})).frame)[:2] == ["Sample", "y"]
+
+
+def test_rows_to_predict_are_on_the_sheet_that_has_the_features():
+    content = workbook({"sources": ROWS, "new": [["Plan"], ["T (K)", "pH"], [300, 7]]})
+    assert read_table(content, features=["T", "pH"]).frame.to_numpy().tolist() == [[300, 7]]
+    assert "Read sheet 'sources'" in read_table(content, features=["absent"]).hint

@@ -114,6 +114,14 @@ def test_counters_get_the_score_without_them():
     assert not caveats(evaluate(frame, features="№ пробы,dose", time="№ пробы"))
 
 
+def test_another_result_does_not_hide_the_groups():
+    frame = catalysts()
+    frame["z"] = frame["y"] + np.random.default_rng(1).normal(0, 0.1, 60)
+    caveat = caveats(evaluate(frame))["groups"]
+    assert caveat["option"].startswith("--drop z --group")
+    assert caveat["scores"]["r2"] < 0.5
+
+
 def test_a_copy_among_the_outputs_is_named_once():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(60, 4)), columns=["T", "t", "C_char", "HHV_char"])

@@ -53,8 +53,9 @@ def audit(
 
     groupings = dependence.groupings(scope)[:4]
     suspects = [
-        *leaks.doubtful_inputs(scope, selection.replicates),
+        *leaks.other_results(scope, selection.replicates),
         *groupings,
+        *leaks.counters(scope, selection.replicates),
         *islice(dependence.time_orders(scope), 2),
     ]
     codes = values.missing_codes(scope)

@@ -15,7 +15,6 @@ from ensemblr.display.phrases import option, quoted, shown
 
 _FEWEST_STUDIES, _FEWEST_GROUPS = 3, 6
 _FEWEST_LEVELS = 8  # a feature with fewer is a factor, whose levels new samples will repeat
-_YEARS = 1950, 2100
 
 
 def groupings(scope: Scope) -> list[Suspect]:
@@ -48,7 +47,7 @@ def _in_blocks(labels: Ints) -> bool:
 def _by_label(scope: Scope, name: str) -> Suspect | None:
     table, numbers = scope.table, scope.table.columns[name].kind == "number"
     source = names_a_source(table, name)
-    if not 3 <= scope.distinct[name] <= 0.75 * len(scope.rows) or _is_time(scope, name):
+    if not 3 <= scope.distinct[name] <= 0.75 * len(scope.rows) or scope.is_time(name):
         return None
     if numbers and not (source or scope.could_be_codes(name)):
         return None
@@ -133,15 +132,9 @@ def _repeating_with(seed: str, codes: dict[str, Ints]) -> tuple[list[str], int]:
     return chosen, int(labels.max()) + 1
 
 
-def _is_time(scope: Scope, name: str) -> bool:
-    kind, known = scope.table.columns[name].kind, scope.ordered[name]
-    years = kind == "number" and len(known) and _YEARS[0] <= known[0] <= known[-1] <= _YEARS[1]
-    return kind == "date" or bool(years and (known[-1] - known[0] < 2 * scope.distinct[name]))
-
-
 def time_orders(scope: Scope) -> Iterator[Suspect]:
     """Dates and years, then the features that count up, as the days of a campaign do."""
-    names = [name for name in scope.candidates if _is_time(scope, name)]
+    names = [name for name in scope.candidates if scope.is_time(name)]
     names += [name for name in scope.numeric if scope.counts_up(name)]
     for name in [] if scope.roles.time else dict.fromkeys(names):
         if name in scope.candidates and scope.distinct[name] >= _FEWEST_GROUPS:

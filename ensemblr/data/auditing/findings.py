@@ -94,13 +94,24 @@ class Scope:
         return bool(np.gcd.reduce(np.diff(values).astype(np.int64)) == 1)
 
     def counts_up(self, name: str) -> bool:
-        """Codes that never repeat, and run in order or lie too close for that to be luck."""
-        values = self.values(name)[~np.isnan(self.values(name))]
+        """Codes that run in order, or lie too close for that to be luck. They may repeat only as
+        1, 1, 2, 2, 3, 3 does."""
+        if self.distinct[name] < 8 or not self.could_be_codes(name):
+            return False
+        known = self.values(name)[~np.isnan(self.values(name))]
+        values = known[:: (copies := len(known) // self.distinct[name])]
         count, steps = len(values), np.diff(values)
-        if count < 8 or self.distinct[name] < count or not self.could_be_codes(name):
+        evenly = count == self.distinct[name] and np.array_equal(values.repeat(copies), known)
+        if copies > 4 or not evenly:
             return False
         one_way = max(np.mean(steps > 0), np.mean(steps < 0)) > 0.9
         return bool((one_way and np.median(np.abs(steps)) <= 20) or count**2 > 12 * np.ptp(values))
+
+    def is_time(self, name: str) -> bool:
+        """Dates, or numbers that look like years."""
+        kind, known = self.table.columns[name].kind, self.ordered[name]
+        years = kind == "number" and len(known) and 1950 <= known[0] <= known[-1] <= 2100
+        return kind == "date" or bool(years and np.ptp(known) < 2 * self.distinct[name])
 
     def drop_option(self, names: Iterable[str]) -> str:
         """The --drop that leaves these out as well as what the user dropped."""

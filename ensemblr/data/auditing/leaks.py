@@ -20,30 +20,36 @@ _COPY_CORRELATION = 0.98
 _WORD = re.compile(r"(?=([\u3040-\u9fff]{2}))|\b(?!(?:per|the|and|for)\b)([^\W\d](?:\w\w+|\d))")
 
 
-def doubtful_inputs(scope: Scope, replicates: str) -> Iterator[Suspect]:
-    """Features that only the user can vouch for, and has not by naming them."""
-    if scope.roles.features:
-        return
-    numbering = [it for it in scope.numeric if it != scope.roles.time and _is_counter(scope, it)]
-    for kind, names, doubt in (
-        ("outputs", _other_outputs(scope), "may be measured with the target, or computed from it"),
-        ("row number", numbering, "may only number the samples"),
-    ):
-        columns = tuple(name for name in scope.features if name in names)
-        if 0 < len(columns) < len(scope.features):
-            # Replicates may differ in nothing but these columns.
-            rest = [name for name in scope.features if name not in columns]
-            categorical = tuple(scope.table.columns[name].kind == "category" for name in rest)
-            groups = replicate_groups(scope.matrix(rest), replicates, categorical)
-            hint = f"{quoted(columns, 20)} {doubt}."
-            yield Suspect(kind, columns, scope.drop_option(columns), hint, groups)
+def other_results(scope: Scope, replicates: str) -> Iterator[Suspect]:
+    doubt = "may be measured with the target, or computed from it"
+    return _doubtful(scope, replicates, "outputs", _other_outputs(scope), doubt)
 
 
-def _is_counter(scope: Scope, name: str) -> bool:
+def counters(scope: Scope, replicates: str) -> Iterator[Suspect]:
+    names = [name for name in scope.numeric if name != scope.roles.time and _counts(scope, name)]
+    return _doubtful(scope, replicates, "row number", names, "may only number the samples")
+
+
+def _doubtful(
+    scope: Scope, replicates: str, kind: str, names: list[str], doubt: str
+) -> Iterator[Suspect]:
+    """Features that only the user can vouch for, unless they have done so by naming them."""
+    columns = tuple(name for name in scope.features if name in names)
+    rest = [name for name in scope.features if name not in names]
+    if columns and rest and not scope.roles.features:
+        # Replicates may differ in nothing but these columns.
+        categorical = tuple(scope.table.columns[name].kind == "category" for name in rest)
+        groups = replicate_groups(scope.matrix(rest), replicates, categorical)
+        hint = f"{quoted(columns, 20)} {doubt}."
+        yield Suspect(kind, columns, scope.drop_option(columns), hint, groups)
+
+
+def _counts(scope: Scope, name: str) -> bool:
     """Serial numbers need not count up: they are long, and start with the same digits."""
     known = scope.ordered[name]
     is_serial = scope.could_be_codes(name) and known[0] >= max(1e5, 0.99 * known[-1])
-    return bool(is_serial) or scope.counts_up(name)
+    repeated_years = scope.distinct[name] < len(known) and scope.is_time(name)
+    return bool(is_serial) or (scope.counts_up(name) and not repeated_years)
 
 
 def _other_outputs(scope: Scope) -> list[str]:
@@ -67,7 +73,8 @@ def _other_outputs(scope: Scope) -> list[str]:
 
 
 def _words(name: str) -> set[str]:
-    return {"".join(found) for found in _WORD.findall(name_words(without_unit(name)))}
+    """Five letters of each, so that Kohledichte meets Kohleheizwert, and yield meets yields."""
+    return {"".join(found)[:5] for found in _WORD.findall(name_words(without_unit(name)))}
 
 
 def _is_set(scope: Scope, name: str) -> bool:

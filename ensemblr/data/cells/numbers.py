@@ -21,7 +21,7 @@ from ensemblr.data.cells.column import (
 )
 from ensemblr.data.cells.digits import EITHER_WAY, as_floats, both_readings, settle
 from ensemblr.data.cells.marks import MAY_MEAN_ZERO, missing_among_numbers
-from ensemblr.data.cells.units import same_unit
+from ensemblr.data.cells.units import is_unit, same_unit
 from ensemblr.display.phrases import counted, shown
 
 _ODD_CELL_REMEDY = (
@@ -135,7 +135,9 @@ def _with_units(column: Column, units: pa.Array, conventions: Conventions) -> Co
         odd, cause = written, "has a unit or a word, unlike the other cells"
     elif odd.any():
         source = "the model was fitted on" if conventions.unit else "other cells are in"
-        cause = f"is in {shown(names[positions[odd.argmax()]])}, but {source} {shown(usual)}"
+        other = names[positions[odd.argmax()]]
+        verb = "is" if is_unit(other) else "ends"
+        cause = f"{verb} in {shown(other)}, but {source} {shown(usual)}"
         remedy = f"Write it in {shown(usual)}"
     elif conventions.unit:
         return column
