@@ -40,6 +40,7 @@ class Run:
             protocol.scaling,
             protocol.whole_table,
             trim_outliers=protocol.outliers == "iqr" and not protocol.whole_table,
+            groups=samples.groups,
         )
         shape = len(samples), samples.X.shape[1]
         chosen = choose_learners(options, registry, shape, self.task.name)

@@ -8,6 +8,7 @@ from ensemblr.arrays import Floats, Ints
 from ensemblr.data import Feature, Samples, Schema, Table
 from ensemblr.data.derived import derive
 from ensemblr.data.limits import MIN_SAMPLES
+from ensemblr.display.phrases import counted
 from ensemblr.engine.preprocessing.outliers import within_fences
 from ensemblr.errors import InputError
 from ensemblr.evaluation.protocol import PRESETS, splitter_for
@@ -65,7 +66,8 @@ def select(source: Source, target: str, options: Options, test_table: Table | No
 
 def _keep(samples: Samples, positions: Ints, reason: str) -> Samples:
     if len(positions) < MIN_SAMPLES:
-        raise InputError(f"{reason} leaves {len(positions)} rows, and {MIN_SAMPLES} are needed.")
+        left = counted(len(positions), "row")
+        raise InputError(f"{reason} leaves {left}, and {MIN_SAMPLES} are needed.")
     return samples.take(positions)
 
 

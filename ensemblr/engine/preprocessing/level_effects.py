@@ -23,10 +23,11 @@ class LevelEffects:
 
     @classmethod
     def fit(
-        cls, X: Floats, sources: Ints, others: Floats, truth: Floats
+        cls, X: Floats, sources: Ints, others: Floats, truth: Floats, groups: Ints | None
     ) -> tuple["LevelEffects", Floats]:
-        """Also returns the training rows' columns. Each row's comes from the other rows of its
-        level, as a new row's would, or a learner would read the row's own target from it."""
+        """Also returns the training rows' columns. Each row's comes from its level's rows outside
+        its own group (or without groups, its other rows), as a new row's would. Otherwise a learner
+        would read the target from it, and neglect the features that hold for new rows."""
         truth = truth.reshape(len(X), -1)
         truth = truth[:, -1:] if truth.shape[1] == 2 else truth  # one class says it all
         levels = _slots(X[:, sources]).T
@@ -36,18 +37,21 @@ class LevelEffects:
         scaled = (others - others.mean(axis=0)) / np.where(spread > 0, spread, 1.0)
         basis, sizes, _ = np.linalg.svd(scaled, full_matrices=False)
         kept = (sizes**2 / (sizes**2 + 1 + others.shape[1]))[:, None]  # a mild ridge
+        units = np.arange(len(X)) if groups is None else groups
+        cells = [np.unique(units * len(table[0]) + own, return_inverse=True)[1] for own in levels]
         for _ in range(SWEEPS):
             rest = truth - fitted.sum(axis=0)
             linear = rest.mean(axis=0) + basis @ (kept * (basis.T @ rest))
-            for at, codes in enumerate(levels):
+            for at, (codes, own) in enumerate(zip(levels, cells, strict=True)):
                 residuals = truth - linear - fitted.sum(axis=0) + fitted[at]
-                counts = np.bincount(codes, minlength=table.shape[1])[:, None]
-                sums = np.zeros(table.shape[1:])
-                np.add.at(sums, codes, residuals)
+                sums, counts = _totals(residuals, codes, table.shape[1])
                 weights = counts + _shrinkage(residuals, sums, counts)
                 table[at] = sums / weights
                 fitted[at] = table[at][codes]
-                left_out[at] = (sums[codes] - residuals) / (weights[codes] - 1)
+                own_sums, own_counts = _totals(residuals, own, len(X))
+                left_out[at] = (sums[codes] - own_sums[own]) / (weights[codes] - own_counts[own])
+        # The learners know no larger shifts. If no level spans two groups, they know none.
+        table = table.clip(left_out.min(axis=1)[:, None], left_out.max(axis=1)[:, None])
         return cls(sources, table), np.hstack(list(left_out))
 
     def transform(self, X: Floats) -> Floats:
@@ -58,6 +62,12 @@ class LevelEffects:
 
 def _slots(codes: Floats) -> Ints:
     return np.nan_to_num(codes, nan=-2).astype(np.int64) + 2
+
+
+def _totals(values: Floats, codes: Ints, size: int) -> tuple[Floats, Ints]:
+    """For each code, the sums of its rows' values and its number of rows."""
+    sums = np.column_stack([np.bincount(codes, column, size) for column in values.T])
+    return sums, np.bincount(codes, minlength=size)[:, None]
 
 
 def _shrinkage(residuals: Floats, sums: Floats, counts: Ints) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Floats, Ints
 from ensemblr.engine.preprocessing.encoding import Encoder
 from ensemblr.engine.preprocessing.level_effects import LevelEffects
 from ensemblr.engine.preprocessing.limits import Limits
@@ -24,7 +24,11 @@ class Preprocessor:
 
     @classmethod
     def fit(
-        cls, X: Floats, categorical: tuple[bool, ...], truth: Floats | None
+        cls,
+        X: Floats,
+        categorical: tuple[bool, ...],
+        truth: Floats | None,
+        groups: Ints | None = None,
     ) -> tuple["Preprocessor", Floats]:
         """Also returns the training rows as encoded. Without `truth`, the task's perfect
         predictions, it is the textbook kind: an indicator for every level, and no limits."""
@@ -39,7 +43,7 @@ class Preprocessor:
             return cls(encoder, limits), encoder.transform(X)
         encoder = encoder.without(crowded)
         encoded = encoder.transform(X)
-        effects, columns = LevelEffects.fit(X, crowded, encoded, truth)
+        effects, columns = LevelEffects.fit(X, crowded, encoded, truth, groups)
         return cls(encoder, limits, effects), np.hstack([encoded, columns])
 
     def scaled(self, training: Floats, scaling: str) -> tuple["Preprocessor", Floats]:

@@ -26,6 +26,7 @@ class TrainingData:
     scaling: str = "none"
     whole_table: bool = False
     trim_outliers: bool = False
+    groups: Ints | None = None
 
     def trimmed(self, train: Ints) -> Ints:
         if not self.trim_outliers:
@@ -40,7 +41,8 @@ class TrainingData:
             preprocessor, ready = self._of_whole_table
             return preprocessor, ready.take(train, axis=0), ready.take(new, axis=0)
         truth = None if self.whole_table else self.task.truth(self.y[train])
-        unscaled, training = Preprocessor.fit(self.X[train], self.categorical, truth)
+        groups = None if self.groups is None else self.groups[train]
+        unscaled, training = Preprocessor.fit(self.X[train], self.categorical, truth, groups)
         wanted = self.scaling if scaling == "none" else scaling
         preprocessor, training = unscaled.scaled(training, wanted)
         return preprocessor, training, preprocessor.transform(self.X[new])
