@@ -15,7 +15,7 @@ from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.options.declaring import as_strings
 from ensemblr.options.groups import Options
 from ensemblr.report.descriptive import with_unit
-from ensemblr.task.regression import TARGET_REACH
+from ensemblr.task.regression import REACH_ON_LOGS, TARGET_REACH
 
 MOST_NAMED = 100  # features; tables/data.csv names them all
 _FENCES = "with a value more than 1.5 interquartile ranges outside its column's quartiles"
@@ -120,7 +120,7 @@ def preprocessing(evaluation: Evaluation) -> list[str]:
         sentences.append(
             "Numeric features were clipped to their training range, widened on each side by "
             f"{REACH:.0%} of it; a value more than {STRAY} ranges beyond the others was set to "
-            "the end of the range."
+            "the end of the range, unless it was in a training row whose target was extreme too."
         )
     if not protocol.whole_table and protocol.outliers == "iqr":
         sentences.append(f"Training rows {_FENCES} were not fitted; all held-out rows were scored.")
@@ -179,10 +179,11 @@ def _predictions(evaluation: Evaluation) -> list[str]:
             "transformed back before weighting and scoring."
         )
     if not protocol.whole_table:
+        reach = REACH_ON_LOGS if protocol.log_target else TARGET_REACH
         scale = " on the logarithmic scale" * protocol.log_target
         sentences.append(
             "Each learner's predictions were clipped to the range of the training targets, "
-            f"widened on each side by {TARGET_REACH:.0%} of it{scale}."
+            f"widened on each side by {reach:.0%} of it{scale}."
         )
     low, high = evaluation.cv.final.bounds
     ends = [f"at least {low:.10g}"] * (low > -math.inf) + [f"at most {high:.10g}"] * (

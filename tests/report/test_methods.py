@@ -60,7 +60,11 @@ def test_a_plain_run_names_every_feature_and_the_guards(plain):
         (PAIRS, {"replicates": "apart"}, ["could fall in different folds"]),
         (BASE, {"derive": "ratio=x0*x1", "drop": "x5"}, ["computed as x0*x1", "features: x5."]),
         (BASE, {"bounds": "2,15"}, ["at least 2 and at most 15"]),
-        (BASE, {"log_target": True, "seed": 7}, ["logarithm of the target", "seed was 7"]),
+        (
+            BASE,
+            {"log_target": True, "seed": 7},
+            ["logarithm of the target", "25% of it", "seed was 7"],
+        ),
         (BASE, {"outliers": "iqr", "scaling": "minmax"}, ["were not fitted", "range 0 to 1"]),
         (BASE, {"na": -200, "odd_cells": "estimate"}, ["holding -200", "half of it"]),
         (BASE, {"protocol": "paper"}, ["interquartile", "once, on all rows", "optimistic"]),
