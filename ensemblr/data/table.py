@@ -107,8 +107,6 @@ class Table:
 def _series(column: Column) -> pd.Series:
     if column.kind == "category":
         labels = np.array([*column.levels, None], dtype=object)
-        return pd.Series(
-            labels[np.where(column.empty, -1, np.nan_to_num(column.values, nan=-1)).astype(int)],
-            dtype=object,
-        )
+        codes = np.where(column.empty, -1, np.nan_to_num(column.values, nan=-1)).astype(int)
+        return pd.Series(labels[codes], dtype=object)
     return pd.Series(as_moments(column.values) if column.kind == "date" else column.values)

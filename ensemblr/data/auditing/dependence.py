@@ -21,15 +21,18 @@ def groupings(scope: Scope) -> list[Suspect]:
     """The likeliest first: a source, rows that share measurements, then any other label."""
     if scope.roles.group:
         return []
-    labelled = list(filter(None, (_by_label(scope, name) for name in scope.candidates)))
-    sources = [each for each in labelled if names_a_source(scope.table, each.columns[0])]
-    shared = [each for each in [_by_shared_measurements(scope)] if each]
-    others = sorted(labelled, key=lambda each: not each.hint)
-    named = [each for each in others if each.columns[0] not in scope.numeric]
-    # Where a label and measurements sort the rows alike, the label is the better name.
-    keys = {each: np.asarray(each.values).tobytes() for each in shared + others}
-    best = {keys[each]: each for each in reversed(named + shared + others)}
-    return list(dict.fromkeys(best[keys[each]] for each in sources + shared + others))
+    labels = list(filter(None, (_by_label(scope, name) for name in scope.candidates)))
+    labels.sort(key=lambda each: not each.hint)
+    sources = [each for each in labels if names_a_source(scope.table, each.columns[0])]
+    if shared := _by_shared_measurements(scope):
+        # Where a label sorts the rows as the measurements do, it is the better name.
+        words = (each for each in labels if each.columns[0] not in scope.numeric)
+        groups = np.asarray(shared.values)
+        shared = next((each for each in words if (groups == each.values).all()), shared)
+    by_groups: dict[bytes, Suspect] = {}
+    for each in filter(None, [*sources, shared, *labels]):
+        by_groups.setdefault(np.asarray(each.values).tobytes(), each)
+    return list(by_groups.values())
 
 
 def _repeats_enough(labels: Ints, fewest: int = _FEWEST_GROUPS) -> bool:

@@ -26,7 +26,7 @@ _TIME_OF_DAY = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 # A date that has lost its format shows as a count of days: 45352 is 1 March 2024.
 _SERIAL = r"[2-6]\d{4}(?:\.\d+)?"
 _SERIAL_OF_1970 = 25_569
-_ONE_STYLE = "Write the whole column in one style, such as 2024-01-31"
+_NAMES_A_DATE = re.compile(r"(?i)(\b|_)(dat[ea]|datum|fecha|дата)(\b|_)|(?-i:Date)|日期|日付")
 
 
 def read_dates(cells: Cells, conventions: Conventions) -> tuple[Column, Bools]:
@@ -56,9 +56,7 @@ def may_be_dates(name: str, column: Column) -> bool:
     known = column.values[~np.isnan(column.values)]
     if column.kind != "number" or column.problems or not known.size:
         return False
-    named = bool(
-        re.search(r"(?i)(\b|_)(dat[ea]|datum|fecha|дата)(\b|_)|(?-i:Date)|日期|日付", name)
-    )
+    named = bool(_NAMES_A_DATE.search(name))
     if known.min() >= 19_000_101 and known.max() <= 21_001_231:
         # Sample numbers such as 20240101, 20240102 do not leap from one month to the next.
         return named or bool(len(np.unique(known)) > 4 and np.ptp(known // 100))
@@ -120,10 +118,8 @@ def _read_year_last(text: pa.Array, days: Floats, order: str | None) -> Problem:
     days[rows] = {"dmy": dmy, "mdy": mdy, None: np.fmin(dmy, mdy)}[order][rows]
     cause = "could have the day or the month first"
     if telling.any():
-        other = shown(text[int(telling.argmax())].as_py())
-        return Problem(
-            doubtful, f"{cause}: the column has two styles, as {other} shows", _ONE_STYLE
-        )
+        cause += f": the column has two styles, as {shown(text[telling.argmax()].as_py())} shows"
+        return Problem(doubtful, cause, "Write the whole column in one style, such as 2024-01-31")
     return Problem(doubtful, cause, "Add --date-order dmy (day first) or --date-order mdy")
 
 

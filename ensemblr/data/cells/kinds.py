@@ -29,21 +29,20 @@ from ensemblr.display.phrases import counted
 
 def understand(name: str, content: Cells | Column, conventions: Conventions) -> Column:
     """Read a column as what most of its cells are."""
-    column = content
-    if isinstance(column, Cells):
-        column = _with_unsaved(
-            plain_numbers(column, conventions) or _guess(column, conventions), column
-        )
+    column = _guess(content, conventions) if isinstance(content, Cells) else content
     if dates.may_be_dates(name, column):
         found, is_date = dates.read_dates(as_cells(column), conventions)
         if (is_date | column.empty).all():
-            return replace(
-                found, notes=["the numbers are dates (20240301 or 45352 is 2024-03-01)."]
-            )
+            note = "the numbers are dates (20240301 or 45352 is 2024-03-01)."
+            return replace(found, notes=[note])
     return column
 
 
 def _guess(cells: Cells, conventions: Conventions) -> Column:
+    return plain_numbers(cells, conventions) or _with_unsaved(_commonest(cells, conventions), cells)
+
+
+def _commonest(cells: Cells, conventions: Conventions) -> Column:
     if not matching(cells.text.unique(), r".*\pN.*").any():
         words = read_categories(cells, conventions, join_case=True)
         return words if words.levels else Column("number", words.values)
@@ -123,6 +122,5 @@ def as_labels(column: Column, cells: Cells, conventions: Conventions) -> Column:
         return read_categories(cells, conventions, join_case=True)
     codes, values = pd.factorize(column.values, sort=True)
     levels = tuple(map(dates.date_text if column.kind == "date" else number_text, values))
-    return replace(
-        column, kind="category", values=np.where(codes < 0, np.nan, codes), levels=levels
-    )
+    values = np.where(codes < 0, np.nan, codes)
+    return replace(column, kind="category", values=values, levels=levels)

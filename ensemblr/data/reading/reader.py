@@ -104,10 +104,8 @@ def _table(name: str, layout: Layout, style: Conventions, text: Names, to_predic
         if re.fullmatch(r"|Unnamed: \d+|\.\.\.\d+|https?://\S+", title):
             stray[name_at[at]] = "stray cells without a column name"
 
-    as_text = {
-        *NameIndex(names, layout.hint).several(text, "text"),
-        *map(name_at.get, layout.labels),
-    }
+    as_text = NameIndex(names, layout.hint).several(text, "text")
+    as_text += [name_at[at] for at in layout.labels]
     contents = dict(zip(names, layout.contents, strict=True))
     columns = {
         title: understand_as("category", as_cells(content), style)
@@ -116,11 +114,7 @@ def _table(name: str, layout: Layout, style: Conventions, text: Names, to_predic
         for title, content in contents.items()
     }
     columns = columns if to_predict else with_ticks(columns)
-    cells = {
-        title: as_cells(content)
-        for title, content in contents.items()
-        if content is not columns[title]
-    }
+    cells = {title: as_cells(it) for title, it in contents.items() if it is not columns[title]}
     names_by_note: dict[str, list[str]] = {}
     for title, column in columns.items():
         for note in column.notes:

@@ -54,10 +54,10 @@ def _sheets(content: bytes, name: str, choice: str | int | None) -> Iterator[She
     ods = survey_ods(archive) if archive and "content.xml" in parts else {}
     for title, survey in ods.items():  # calamine loads all of these as it opens the file
         check_reach(name, title, survey.end, len(content))
+    xlsx = archive if "xl/workbook.xml" in parts else None
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     for title in _candidates(workbook, choice):
-        is_xlsx = "xl/workbook.xml" in parts
-        survey = survey_xlsx(archive, title) if archive and is_xlsx else ods.get(title, Survey())
+        survey = survey_xlsx(xlsx, title) if xlsx else ods.get(title, Survey())
         check_reach(name, title, survey.end, len(content))
         loaded = workbook.get_sheet_by_name(title, load_merged_cells=not ods)
         if loaded.end is None:
