@@ -8,6 +8,7 @@ caret_ensemble and autogluon.
 
 import argparse
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,7 @@ def main():
     parser.add_argument("tables", type=Path)
     parser.add_argument("peers", type=Path)
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)  # test rows outside the training range
     peers = pd.read_csv(arguments.peers).set_index(["table", "seed"])
     ours = pd.DataFrame(measure(arguments.tables, peers), peers.index, ["rmse", "seconds"])
 
@@ -43,6 +45,8 @@ def main():
     by_table["CPU seconds"] = ours["seconds"].groupby("table").mean()
     print(by_table.round(3).to_string())
     print("\nmedian over tables", by_table.median().round(3).to_dict())
+    lost = np.exp(logs[(logs > 0).any(axis=1)])
+    print(f"single splits lost to a peer\n{lost.round(3).to_string()}")
     print(f"geometric mean, caretEnsemble: {np.exp(logs['caret_ensemble'].mean()):.3f}")
     fair = logs["autogluon"].drop(WHERE_AUTOGLUON_FAILS, errors="ignore")
     print(f"geometric mean, AutoGluon without {WHERE_AUTOGLUON_FAILS}: {np.exp(fair.mean()):.3f}")

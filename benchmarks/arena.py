@@ -8,6 +8,7 @@ test. Its published.csv has the columns table and metric (rmse, 1-auc or log_los
 
 import argparse
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("tables", nargs="*")
     given = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)  # test rows outside the training range
     peers = pd.read_csv(given.folder / "published.csv", index_col="table")
     peers = peers.loc[given.tables or peers.index]
     metric = peers.pop("metric")
@@ -45,7 +47,8 @@ def main():
     ratios = peers.rdiv(ours["error"], axis=0)
     print(ours.join(ratios).round(3).to_string())
     task = np.where(metric == "rmse", "regression", "classification")
-    print("\nGeometric means", np.exp(np.log(ratios).groupby(task).mean()).round(3).to_string())
+    print("\nGeometric means")
+    print(np.exp(np.log(ratios).groupby(task).mean()).round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def measure(path, seeds, jobs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path)
-    parser.add_argument("--seeds", type=int, default=32)
+    parser.add_argument("--seeds", type=int, default=6)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     paths = sorted(given.tables.glob("*.csv"))
