@@ -115,7 +115,7 @@ def predict_process(process: State, training_rows: Floats, X: Floats) -> Floats:
         similar = covariance(coordinates(new, *warps), known, process["variances"])
         return _in_units(process, process["coefficients"] @ similar.T, _noise(process, new)).T
 
-    return in_blocks(predict, X)
+    return in_blocks(predict, X, max(128, 100_000 // max(training_rows.shape)))
 
 
 def upgraded(process: State) -> State:
