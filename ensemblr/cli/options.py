@@ -75,7 +75,7 @@ def _parameter(each: Field[Any], record: type[OptionGroup]) -> inspect.Parameter
     group = next(base for base in record.__mro__ if each.name in inspect.get_annotations(base))
     declared = typer.Option(
         *option.flags or [f"--{flag_of(each.name)}"],
-        metavar=option.metavar,
+        metavar=option.metavar or " ",  # or a switch would show <bool>, as if it took a value
         help=option.help,
         show_default=False,
         rich_help_panel=getattr(group, "title", None),

@@ -28,6 +28,8 @@ def derive(
                 raise InputError("the table already has a column of that name.")
             derived[name] = expression = Expression.read(text, table.names, "derive")
             values = on_table(expression, table, np.arange(len(table)), targets, check=False)
+            if np.isnan(values).all():
+                raise InputError("it cannot be computed in any row.")
         except InputError as error:
             raise InputError(f"--derive {name}: {error}") from error
         added[name] = Column("number", np.where(table.empty_rows, np.nan, values))

@@ -79,7 +79,7 @@ class HeldOut:
         units, base = independent_units(self.plan), self.losses(against)
         differences, counts = self.losses(model) - base, np.bincount(units)
         shares = (np.bincount(units, differences) - counts * differences.mean()) / len(units)
-        count = max(np.count_nonzero(counts), 2)
+        count = max(int(np.count_nonzero(counts)), 2)
         reach = stdtrit(count - 1, 1 - LEVEL / 2) * np.sqrt(shares @ shares * count / (count - 1))
         ends = self.task.error_of(
             (self.losses(model).mean() + np.array([-reach, 0, reach])).clip(0)

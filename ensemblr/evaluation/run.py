@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Floats, Ints
 from ensemblr.data import Samples
 from ensemblr.engine.engine import Engine
 from ensemblr.engine.fitted import FittedLearner
@@ -21,6 +21,8 @@ from ensemblr.evaluation.protocol import settle
 from ensemblr.evaluation.resampling.plans import Plan
 from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
+
+PERIODS = 10
 
 
 class Run:
@@ -40,7 +42,7 @@ class Run:
             protocol.scaling,
             protocol.whole_table,
             trim_outliers=protocol.outliers == "iqr" and not protocol.whole_table,
-            groups=samples.groups,
+            groups=_kept_together(samples),
         )
         shape = len(samples), samples.X.shape[1]
         chosen = choose_learners(options, registry, shape, self.task.name)
@@ -95,3 +97,12 @@ class Run:
     def side_engine(self, runner: Runner | None = None) -> Engine:
         """For further fits of the same learners, whose failures are not the run's."""
         return Engine(self.engine.bench, runner or self.engine.runner)
+
+
+def _kept_together(samples: Samples) -> Ints | None:
+    """Labels the rows that the folds seldom part: a group's, or else those of one period."""
+    if samples.time is None or samples.group_columns:
+        return samples.groups
+    moments = np.unique(samples.time, return_inverse=True)[1]
+    periods: Ints = moments * PERIODS // (moments.max() + 1)
+    return periods

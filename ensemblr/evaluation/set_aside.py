@@ -50,7 +50,8 @@ def select(source: Source, target: str, options: Options, test_table: Table | No
         samples = _keep(samples, split.train, f"--holdout {options.holdout}")
     elif test_table is not None:
         test = _test_set(samples, test_table, notes)
-        test = replace(test, table=derive(test_table, options.derive, source.targets)[0])
+        if options.formula:  # which may use a derived column
+            test = replace(test, table=derive(test_table, options.derive, source.targets)[0])
     preset = PRESETS[options.protocol]
     if preset.whole_table and (options.outliers or preset.outliers) == "iqr":
         kept = within_fences(samples.X, splitter.task.truth(samples.y), samples.categorical)

@@ -80,7 +80,7 @@ class Selection(OptionGroup):
     missing: str = option(
         "impute", "RULE", "Rows with empty features: impute (default) or drop.",
         choices=("impute", "drop"))
-    group: Names = option(
+    group: Names | ArrayLike = option(
         None, "COLUMNS", "Rows with the same label are never split between folds.", SEVERAL)
     fill_down: Names = option(None, "COLUMNS", "A blank cell takes the label above it.", SEVERAL)
     replicates: str = option(

@@ -171,9 +171,10 @@ class FeaturesStudy(study.Study):
                 "folds",
             ),
         ]
+        kept: list[list[str]] = list(path["names"])
         lost = [
             joined([name for name in before if name not in after], most=2)
-            for before, after in zip([[], *path["names"]], path["names"], strict=False)
+            for before, after in zip(kept[:1] + kept, kept, strict=False)
         ]
         steps = [
             Column("features", [f"{r.features}{' *' * r.selected}" for r in path.itertuples()]),

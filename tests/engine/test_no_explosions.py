@@ -162,11 +162,12 @@ def test_two_empty_ends_lift_the_floor(bounds):
     assert ensemblr.evaluate(table, "y", bounds=bounds, **CHEAP).predictions["predicted"].min() < 0
 
 
-def test_levels_that_never_leave_their_group_do_not_hide_the_real_features():
-    rng, feed = np.random.default_rng(0), np.arange(300) % 60
+@pytest.mark.parametrize("design", ["group", "time"])
+def test_levels_that_never_recur_do_not_hide_the_real_features(design):
+    rng, feed = np.random.default_rng(0), np.arange(300) // 5
     carbon, x = rng.uniform(-2, 2, 60)[feed], rng.normal(size=300)
     table = pd.DataFrame({"feed": [f"f{each}" for each in feed], "carbon": carbon, "x": x})
     table = table.assign(study=feed // 2, y=carbon**2 + 0.5 * x + rng.normal(0, 0.2, 300))
-    options = {"learners": "knn", "group": "study"}
+    options = {"learners": "knn", design: "study"}
     assert r2(table, **options) == pytest.approx(r2(table, drop="feed", **options), abs=0.01)
     assert ensemblr.evaluate(table, "y", **CHEAP | options).table.loc["knn", "final_fit_r2"] > 0.9

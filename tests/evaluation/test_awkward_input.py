@@ -78,3 +78,12 @@ def test_a_classifiers_model_gives_back_classes_that_were_floats():
     table = graded(0.0, 1.0)
     estimator = ensemblr.EnsembleClassifier("linear", repeats=1).fit(table[["x0"]], table["y"])
     assert (estimator.model_.predict(table) == estimator.predict(table[["x0"]])).all()
+
+
+def test_a_derived_feature_with_no_value_at_all_is_refused():
+    with pytest.raises(ensemblr.InputError, match="cannot be computed in any row"):
+        ensemblr.evaluate(simulated(), "y", derive="r=log(-x0**2)", **CHEAP)
+
+
+def test_categories_of_one_row_raise_no_alarm_about_skill_within_them():
+    assert ensemblr.evaluate(simulated(), "y", by="x2", **CHEAP).to_dict()["warnings"] == []

@@ -32,7 +32,7 @@ def test_changing_a_folds_targets_moves_none_of_its_predictions(options):
     table = simulated()
     changed = table.assign(y=np.where(LABELS[1] == 2, 500 - 9 * table["y"], table["y"]))
     before = of_fold(table, **options)
-    assert before.index.get_level_values("model").nunique() == 20
+    assert before.index.get_level_values("model").nunique() >= 20  # learners and ensembles
     assert before.equals(of_fold(changed, **options))
 
 

@@ -6,10 +6,12 @@ with few rows is drawn towards 0.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ensemblr.arrays import Floats, Ints
+from ensemblr.engine.preprocessing.limits import REACH
 
 SWEEPS = 8  # of backfitting
 
@@ -50,8 +52,9 @@ class LevelEffects:
                 fitted[at] = table[at][codes]
                 own_sums, own_counts = _totals(residuals, own, len(X))
                 left_out[at] = (sums[codes] - own_sums[own]) / (weights[codes] - own_counts[own])
-        # The learners know no larger shifts. If no level spans two groups, they know none.
-        table = table.clip(left_out.min(axis=1)[:, None], left_out.max(axis=1)[:, None])
+        # Held near the shifts that learners train on: at 0, if no level spans two groups.
+        low, high = left_out.min(axis=1, keepdims=True), left_out.max(axis=1, keepdims=True)
+        table = table.clip(low - REACH * (high - low), high + REACH * (high - low))
         return cls(sources, table), np.hstack(list(left_out))
 
     def transform(self, X: Floats) -> Floats:
@@ -66,7 +69,7 @@ def _slots(codes: Floats) -> Ints:
 
 def _totals(values: Floats, codes: Ints, size: int) -> tuple[Floats, Ints]:
     """For each code, the sums of its rows' values and its number of rows."""
-    sums = np.column_stack([np.bincount(codes, column, size) for column in values.T])
+    sums: Any = np.column_stack([np.bincount(codes, column, size) for column in values.T])
     return sums, np.bincount(codes, minlength=size)[:, None]
 
 

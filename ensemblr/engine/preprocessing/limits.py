@@ -46,6 +46,10 @@ class Limits:
         held: Floats = np.minimum(np.maximum(X, self.low - followed), self.high + followed)
         return held
 
+    def holds(self, X: Floats) -> NDArray[np.bool_]:
+        """The cells that `transform` moves, by more than rounding."""
+        return ~np.isclose(self.transform(X), X, rtol=1e-9, atol=0, equal_nan=True)
+
     @cached_property
     def _reach(self) -> Floats:
         return REACH * (self.high - self.low)

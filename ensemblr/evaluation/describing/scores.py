@@ -1,5 +1,7 @@
 """An evaluation's scores and predictions as tables."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from ensemblr.evaluation.evaluate import Evaluation
 from ensemblr.evaluation.held_out import predictions_frame
 
 TEST_FOLD = -1  # marks the rows of a test set among the predictions
+FEWEST_SPARE_ROWS = 5  # beyond one for each category, to judge the skill within them
 
 
 def score_table(evaluation: Evaluation) -> pd.DataFrame:
@@ -67,13 +70,15 @@ def skill_within_categories(evaluation: Evaluation) -> tuple[float, float] | Non
     if evaluation.samples.by is None:
         return None
     held_out, task = evaluation.held_out, evaluation.task
-    truth = task.truth(held_out.observed)
-    table, loss = pd.DataFrame(truth), held_out.losses(evaluation.default).mean()
+    rows, first = np.unique(held_out.plan.held_out_rows, return_index=True)
+    y, loss = held_out.observed[first], held_out.losses(evaluation.default).mean()
+    truth = task.truth(y)
 
-    def skill(labels: object) -> float:
-        means = table.groupby(labels).transform("mean").to_numpy().reshape(truth.shape)
-        return float(
-            1 - loss / max(task.loss(held_out.observed, means).mean(), loss * 1e-9, 1e-300)
-        )
+    def skill(labels: Any) -> float:
+        """NaN if the categories are so small, or so uniform, that nothing varies within them."""
+        means = pd.DataFrame(truth).groupby(labels).transform("mean").to_numpy()
+        total = task.loss(y, means.reshape(truth.shape)).sum()
+        spare = len(rows) - len(set(labels))  # each mean was fitted to the rows that it scores
+        return float(1 - loss * spare / total) if spare >= FEWEST_SPARE_ROWS and total else np.nan
 
-    return skill(np.zeros(len(truth))), skill(evaluation.samples.by[held_out.plan.held_out_rows])
+    return skill(np.zeros(len(rows))), skill(evaluation.samples.by[rows])

@@ -76,7 +76,7 @@ def _on_classes(evaluation: Evaluation, scores: pd.Series) -> str:
 
 def _the_model(evaluation: Evaluation) -> str:
     if not (ensemble := evaluation.stack.ensembles.get(evaluation.default)):
-        return f"The model is {evaluation.default}."
+        return f"The model is the single learner {evaluation.default}."
     members = sorted(ensemble.used.items(), key=lambda member: -abs(member[1]))
     weights = wording.joined([f"{name} {weight:.2f}" for name, weight in members], most=30)
     return f"The model is the ensemble {evaluation.default}, with the weights {weights}."
