@@ -37,7 +37,7 @@ def read_bounds(given: GivenBounds, default: Bounds = UNBOUNDED) -> Bounds:
         low = default[0] if default[0] < high else -math.inf
     if not low < (high := default[1] if high is None else high):
         raise InputError(
-            "--bounds takes the lower limit and then the upper, such as 0,100. Leave an end empty "
+            "--bounds takes LOW,HIGH such as 0,100, with the lower limit first. Leave an end empty "
             f"to set only the other, as in '0,'; got {given!r}."
         )
     return low, high

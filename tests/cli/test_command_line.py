@@ -103,7 +103,8 @@ def test_every_option_is_a_typed_and_documented_keyword(name):
     function, flags = getattr(ensemblr, name), typer.main.get_command(app).commands[name].params
     keywords = inspect.signature(function).parameters
     options = {flag.name for flag in flags if flag.opts[0].startswith("--")} - {"format"}
-    assert options | {"data", "model"} == {*keywords, "data", "model"}
+    arguments = {"data", "model", "sample"}
+    assert options | arguments == {*keywords, *arguments}
     for keyword in options:
         assert keywords[keyword].annotation is not inspect.Parameter.empty
         assert f"\n{keyword}: " in function.__doc__

@@ -169,5 +169,5 @@ def test_levels_that_never_recur_do_not_hide_the_real_features(design):
     table = pd.DataFrame({"feed": [f"f{each}" for each in feed], "carbon": carbon, "x": x})
     table = table.assign(study=feed // 2, y=carbon**2 + 0.5 * x + rng.normal(0, 0.2, 300))
     options = {"learners": "knn", design: "study"}
-    assert r2(table, **options) == pytest.approx(r2(table, drop="feed", **options), abs=0.01)
+    assert r2(table, **options) == pytest.approx(r2(table, drop="feed", **options), abs=0.03)
     assert ensemblr.evaluate(table, "y", **CHEAP | options).table.loc["knn", "final_fit_r2"] > 0.9

@@ -87,3 +87,9 @@ def test_a_derived_feature_with_no_value_at_all_is_refused():
 
 def test_categories_of_one_row_raise_no_alarm_about_skill_within_them():
     assert ensemblr.evaluate(simulated(), "y", by="x2", **CHEAP).to_dict()["warnings"] == []
+
+
+def test_several_targets_have_one_table_of_scores_by_category():
+    table = simulated().assign(z=lambda t: t["y"] ** 2, kind=["a", "b"] * 20)
+    found = ensemblr.evaluate(table, "y,z", by="kind", **CHEAP).by_category
+    assert found.groupby("target")["category"].nunique().to_dict() == {"y": 2, "z": 2}

@@ -75,7 +75,7 @@ def test_predictions_depend_on_neither_jobs_nor_the_other_learners():
         found = evaluate(learners=learners, folds=3, repeats=2, **(QUICK | options)).predictions
         return found.set_index(["model", "repeat", "row"])["predicted"].sort_index()
 
-    names = ["rf", "ann", "xgb", "sma-gbrt", "hyfis", "gp"]
+    names = ["rf", "ann", "xgb", "sma-gbrt", "extra-gbrt", "hyfis", "gp"]
     alone = of(names)
     assert alone.equals(of(names[::-1], jobs=2))
     assert alone.loc[names].equals(of([*names, "svr"]).loc[names])
@@ -127,7 +127,8 @@ def test_a_fixed_setting_is_not_searched():
         learners="knn,svr", settings={"knn": {"k": 4}, "svr": {"sigma": 0.2}}, repeats=1
     )
     assert result.settings["knn"]["k"] == 4
-    assert result.settings["svr"].keys() == {"sigma", "C"}
+    assert result.settings["svr"]["sigma"] == 0.2
+    assert "sigma_factor" not in result.settings["svr"]
 
 
 def test_any_learner_can_take_any_search():

@@ -85,7 +85,10 @@ class Result(Analysis):
     @cached_property
     def by_category(self) -> pd.DataFrame | None:
         """With `by`, each model's CV scores within each category."""
-        return scores.scores_by_category(self.evaluation, list(self.table.index))
+        if not self.has_several:
+            return scores.scores_by_category(self.evaluation, list(self.table.index))
+        each = {target: own.by_category for target, own in self.by_target.items()}
+        return self._stacked(each) if self.options.by else None
 
     @cached_property
     def verdict(self) -> Verdict:
