@@ -27,6 +27,7 @@ REPEAT = 0.02  # the same, for a setting that has been run
 # Explorations aim past the best by these margins in turn, in standard deviations of the output.
 # Without them, a model that has found one peak spends its batches on tiny gains round it.
 MARGINS = (0.0, 0.1, 0.3, 1.0)
+NEAR_BEST = 0.1  # in the same unit
 SHORTLIST = 1500
 
 
@@ -116,7 +117,7 @@ class Planner:
             return None
         # Where the best prediction has been run, the first choice may still be close to it.
         worth = self._worth(self.pool.X[[best]], weights)[0][0]
-        return Pick(best, bool(len(setting) and not self.picks and worth > bar - MARGINS[1]))
+        return Pick(best, bool(len(setting) and not self.picks and worth > bar - NEAR_BEST))
 
     @cached_property
     def _done(self) -> set[bytes]:

@@ -49,17 +49,16 @@ class Campaign:
     def read(
         cls, table: Table, simulated: bool, candidates: Table | None, options: SuggestOptions
     ) -> Self:
+        if candidates is not None and not len(candidates):
+            raise InputError(f"{candidates.name} has no rows.")
+        listed = candidates.columns if candidates else {}
         shared = matching(table.columns, candidates) if candidates else {}
-        own = (
-            {n: c for n, c in candidates.columns.items() if n not in shared.values()}
-            if candidates
-            else {}
-        )
+        own = {name: column for name, column in listed.items() if name not in shared.values()}
         columns = table.columns | own
         aims = read_aims(options, table.names, ())
         if computed := [aim.name for aim in aims if aim.name not in table.columns]:
             raise InputError(
-                f"suggest aims at a measured column, and {shown(computed[0])} is none."
+                f"suggest aims at a measured output, and {shown(computed[0])} is not a column."
             )
         labels = [name for name, column in columns.items() if column.kind != "number"]
         requirements = read_requirements(options.require, NameIndex(columns), labels)
@@ -72,16 +71,9 @@ class Campaign:
             raise InputError(f"{shown(both[0])} is an aim, so it cannot be varied or fixed.")
         notes = list(table.notes)
         if candidates and not options.features:
-            named += _usable(table, candidates, shared, aimed)
+            named += _shared_inputs(table, candidates, shared, aimed)
         elif not (vary or options.features):
-            if unclear := [name for name in required if name not in (*aimed, *fix)]:
-                raise InputError(
-                    f"--require mentions {shown(unclear[0])}, which could be an input or an "
-                    "output. Name the inputs with --vary or --features."
-                )
-            rows = np.arange(len(table))
-            rest = [name for name, column in columns.items() if column.kind != "date"]
-            named += [name for name in rest if not why_no_feature(table, name, rows)]
+            named += _every_input(table, [n for n in required if n not in (*aimed, *fix)])
             notes.append(
                 "Every other usable column was taken for an input that you can set. If one is "
                 "measured instead, name the inputs with --vary or --features."
@@ -97,6 +89,8 @@ class Campaign:
             raise InputError(f"{shown(dropped[0])} is varied or fixed, so it cannot be in --drop.")
         outputs = [n for n in dict.fromkeys([*aimed, *required]) if n not in (*inputs, *own)]
         refuse_exact_outputs(requirements, outputs)
+        if unused := [name for name in table.columns if name not in (*inputs, *outputs)]:
+            notes.append(f"Not used: {quoted(unused)}.")
         selected = [_samples(table, name, inputs, options) for name in outputs]
         notes += [note for each in selected for note in each.notes if "each fold" not in note]
         history = _history(table, selected, inputs)
@@ -126,7 +120,17 @@ class Campaign:
         )
 
 
-def _usable(
+def _every_input(table: Table, unclear: Sequence[str]) -> list[str]:
+    if unclear:
+        raise InputError(
+            f"--require mentions {shown(unclear[0])}, which could be an input or an output. Name "
+            "the inputs with --vary or --features."
+        )
+    rest = [name for name, column in table.columns.items() if column.kind != "date"]
+    return [name for name in rest if not why_no_feature(table, name, np.arange(len(table)))]
+
+
+def _shared_inputs(
     table: Table, candidates: Table, shared: dict[str, str], aimed: Collection[str]
 ) -> list[str]:
     """Ten runs may each have another ligand, so a column is a mere name only if it is in both."""

@@ -36,10 +36,18 @@ def draw_front(decision: "Decision") -> Figure:
         if len(pairs) == 1:  # the rows' numbers, on the empty side of the front
             offset = (7 * pair[0].sign, 7 * pair[1].sign)
             for at in range(0, len(x), math.ceil(len(x) / MOST_NUMBERED)):
-                place = {"textcoords": "offset points", "ha": "center", "va": "center"}
-                ax.annotate(str(at + 1), (x[at], y[at]), offset, **place)
+                ax.annotate(
+                    str(at + 1),
+                    (x[at], y[at]),
+                    offset,
+                    textcoords="offset points",
+                    ha="center",
+                    va="center",
+                )
             ax.margins(0.07)
-        for aim, name_axis in zip(pair, (ax.set_xlabel, ax.set_ylabel), strict=True):
-            name_axis(f"{literal(aim.name)} ({'higher' if aim.sign > 0 else 'lower'} is better)")
+        titles = [
+            f"{literal(a.name)} ({'higher' if a.sign > 0 else 'lower'} is better)" for a in pair
+        ]
+        ax.set(xlabel=titles[0], ylabel=titles[1])
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure

@@ -168,7 +168,7 @@ def _quantity(text: str, names: NameIndex, labels: Collection[str], flag: str) -
         except InputError as error:
             if text.isidentifier():
                 raise
-            advice = "Put a name with spaces or signs in `backticks`."
+            advice = "Write numbers without units, and names in full or in `backticks`."
             raise InputError(f"--{flag} {shown(text)}: {error} {advice}") from error
     if not found.names and flag != "require":
         raise names.unknown(text, flag)

@@ -81,4 +81,4 @@ def _mixes(aims: int, count: int) -> Floats:
     if not parts:
         return np.full((1, aims), 1 / aims)
     firsts = [each for each in product(range(parts + 1), repeat=aims - 1) if sum(each) <= parts]
-    return np.array([[*each, parts - sum(each)] for each in firsts]) / parts
+    return np.array([[*each, parts - sum(each)] for each in firsts], np.float64) / parts

@@ -69,9 +69,8 @@ class Optimiser:
                 for each in required
             ]
         self.requirements = required
-        mentioned = {
-            name for each in (*(a.quantity for a in self.aims), *required) for name in each.names
-        }
+        mentioned = {name for aim in self.aims for name in aim.quantity.names}
+        mentioned |= {name for each in required for name in each.names}
         cautious = {name for each in required for name in each.cautious}
         for target, each in predictors.items():
             if target in cautious or not (
@@ -184,7 +183,8 @@ class Optimiser:
 def _why_impossible(obstacle: Obstacle, problem: Problem) -> str:
     others = [each for each in obstacle.others if each.text != NOVELTY]
     if obstacle.requirement.text == NOVELTY:
-        causes = [each.text for each in (*others, *problem.given.values(), *problem.held.values())]
+        causes = [each.text for each in others]
+        causes += [each.text for each in (*problem.given.values(), *problem.held.values())]
         return (
             f"Every setting with {listed(causes)} is unlike the training rows, so the model would "
             "only guess. Let more features vary, or add --extrapolate."

@@ -46,7 +46,7 @@ class Problem:
         mixtures = [each for each in history.mixtures if set(each.names) not in declared]
         linked = {name for each in equations for name in each.names}
         linked |= {n for each in mixtures if given.keys() & each.names for n in each.names}
-        anchor = history.best(aims[0], requirements, given, nearby=True)
+        anchor = history.best(aims[0], requirements, given, nearby=True) or 0
         variables, held = [], {}
         for feature in history.schema.features:
             name, seen = feature.name, history.values[feature.name]
@@ -54,7 +54,7 @@ class Problem:
                 variables.append(given[name])
             elif (vary_rest or name in linked) and feature.kind != "date":
                 variables.append(varied(feature, Span(), seen))
-            elif anchor is None:
+            elif not len(seen):
                 raise InputError(
                     f"The model holds no runs to take {shown(name)} from. Put it in --vary or "
                     "--fix, or fit the model again."

@@ -114,7 +114,9 @@ class Process:
             fits.append((cost - warp.log_slope(y[some]) + WARP_COST * abs(warp.side), warp, found))
         _, warp, found = min(fits, key=lambda fit: fit[0])
         lengths = found[:-2][axes.features]
-        return cls(axes, warp, lengths, *found[-2:], points / lengths, warp.apply(y), len(y))
+        return cls(
+            axes, warp, lengths, found[-2], found[-1], points / lengths, warp.apply(y), len(y)
+        )
 
     def predict(self, X: Floats) -> tuple[Floats, Floats]:
         """The mean and standard deviation of the warped output, without a measurement's noise."""
@@ -197,4 +199,4 @@ def _thinned(y: Floats, most: int) -> Ints:
         return np.arange(len(y))
     order, ends = np.argsort(y, kind="stable"), most // 5
     between = np.linspace(ends, len(y) - ends - 1, most - 2 * ends).astype(np.int64)
-    return np.r_[order[:ends], order[between], order[-ends:]]
+    return np.concatenate([order[:ends], order[between], order[-ends:]])

@@ -71,7 +71,9 @@ class Region:
         for _ in range(MOST_PASSES):
             before = X[:, movable]
             for equation in self.equations:
-                excess = equation.excess(self.named(np.vstack(X + nudges))).reshape(len(nudges), -1)
+                excess = equation.excess(self.named(np.concatenate(X + nudges))).reshape(
+                    len(nudges), -1
+                )
                 slopes = np.nan_to_num((excess[1:] - excess[0]).T / lengths)
                 miss, values = np.nan_to_num(excess[0])[:, None], X[:, movable]
                 room = np.where(slopes * miss > 0, low - values, high - values) * (slopes != 0)

@@ -162,14 +162,17 @@ class Suggester:
             self.notes.append(f"There is room for only {counted(len(picks), 'new experiment')}.")
         X = planner.pool.X[[pick.position for pick in picks]]
         worth = aim.sign * planner.processes[aim.name].predict(X)[0]
-        return [picks[at] for at in np.lexsort((-worth, [not pick.gains for pick in picks]))]
+        return [
+            picks[at] for at in np.lexsort((-worth, np.array([not pick.gains for pick in picks])))
+        ]
 
     def _decision(
         self, settings: pd.DataFrame, X: Floats, picks: Sequence[Pick], planner: Planner
     ) -> Decision:
         campaign, history, level = self.campaign, self.history, self.options.level
         outputs = {name: f"_{name}" * (len(campaign.outputs) > 1) for name in campaign.outputs}
-        bounds, answers = bounds_by_target(self.options.bounds, campaign.outputs), {}
+        bounds = bounds_by_target(self.options.bounds, campaign.outputs)
+        answers: dict[str, Floats] = {}
         for name, ending in outputs.items():
             y = history.values[name]
             ends = Regression(given_bounds=bounds[name]).bounds(y[np.isfinite(y)])

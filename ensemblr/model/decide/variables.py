@@ -219,6 +219,8 @@ def encoded(feature: Feature, values: Sequence[Any], flag: str) -> Floats:
     """Typed values are read as a file's cells are, with their units and in any letter case."""
     if not values:
         raise InputError(f"{option(flag, feature.name)} has no value.")
+    if feature.kind == "number":
+        values = [int(each) if isinstance(each, bool | np.bool_) else each for each in values]
     table = read_table(pd.DataFrame({feature.name: values}), name=f"--{flag}")
     column = feature.read(table, next(iter(table.columns)))
     for value, number in zip(values, column.values, strict=True):

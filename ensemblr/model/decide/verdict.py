@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ensemblr.arrays import Floats
 from ensemblr.display.document import number
 from ensemblr.display.phrases import row_list
 from ensemblr.model.decide.decision import Decision, interval_text
@@ -58,7 +59,7 @@ def doubts(decision: Decision, requirements: Sequence[Requirement]) -> list[str]
 
 
 def _values(decision: Decision, names: Sequence[str]) -> Values:
-    values = {}
+    values: dict[str, Floats] = {}
     for name in names:
         keys = (name, end_key("lower", name), end_key("upper", name))
         values |= {
