@@ -56,7 +56,7 @@ class DecisionOptions(OverwriteOptions, SeedOptions, ReadOptions, IntervalOption
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OptimiseOptions(TrustOptions, DecisionOptions, OnModel):
+class OptimumOptions(GoalOptions):
     title = "Optimising"
     for_each: str | Path | pd.DataFrame | None = option(
         None, "FILE", "Optimise for each row of this file, with its columns fixed.", is_input=True)
@@ -73,7 +73,7 @@ class OptimiseOptions(TrustOptions, DecisionOptions, OnModel):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SuggestOptions(PluginOptions, DecisionOptions, OnData[Data]):
+class BatchOptions(GoalOptions):
     title = "Suggesting"
     batch: int = option(5, "N", "How many experiments to propose. Default: 5.", int, least=1)
     candidates: str | Path | pd.DataFrame | None = option(
@@ -86,3 +86,13 @@ class SuggestOptions(PluginOptions, DecisionOptions, OnData[Data]):
     task: str | None = option(
         None, "NAME", "regression, for an output that has shown only two values so far.",
         choices=("regression",))
+
+
+@dataclass(frozen=True, eq=False)
+class OptimiseOptions(TrustOptions, DecisionOptions, OptimumOptions, OnModel):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class SuggestOptions(PluginOptions, DecisionOptions, BatchOptions, OnData[Data]):
+    pass

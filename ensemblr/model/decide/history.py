@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.linalg import qr
@@ -65,7 +66,7 @@ class History:
 
     @cached_property
     def mixtures(self) -> list[Requirement]:
-        """The sets of features that add up to the same total in every run, but for rounding."""
+        """The sets of features that add up to the same total in the runs, but for rounding."""
         numbers = [
             feature.name
             for feature, values in zip(self.schema.features, self.X.T, strict=True)
@@ -76,22 +77,30 @@ class History:
             return []
         parts = np.column_stack([self.values[name] for name in numbers])
         parts = parts[np.isfinite(parts).all(axis=1)]
-        if len(parts) < len(numbers) + 2 or not (spread := parts.std(axis=0)).all():
-            return []
-        variances, directions = np.linalg.eigh(np.corrcoef(parts.T))
-        if not len(flat := directions[:, variances < MIXTURE_SCATTER**2].T):
-            return []
-        # In echelon form, each relation has a feature that is in no other.
-        own = qr(flat, pivoting=True)[2][: len(flat)]
-        found = []
-        for weights in np.linalg.solve(flat[:, own], flat) / spread * spread[own, None]:
-            inside = np.round(weights) == 1
-            totals = parts[:, inside].sum(axis=1)
-            if totals.std() < MIXTURE_SCATTER * np.linalg.norm(spread[inside]):
-                left = Quantity.sum_of(*np.array(numbers, dtype=object)[inside])
-                right = Quantity.number(_roundest(float(np.median(totals)), totals.std()))
-                found.append(Requirement(f"{left.text} = {right.text}", left, "=", right))
-        return found
+        if (found := _constant_sums(parts, numbers)) or len(parts) < 10:
+            return found
+        # A mistyped cell would hide a mixture, so try again without the oddest tenth of the runs.
+        leverage = np.sum(np.linalg.qr(parts - parts.mean(axis=0))[0] ** 2, axis=1)
+        return _constant_sums(parts[np.argsort(leverage)[: -(len(parts) // 10)]], numbers)
+
+
+def _constant_sums(parts: Floats, names: Sequence[str]) -> list[Requirement]:
+    if len(parts) < len(names) + 2 or not (spread := parts.std(axis=0)).all():
+        return []
+    variances, directions = np.linalg.eigh(np.corrcoef(parts.T))
+    if not len(flat := directions[:, variances < MIXTURE_SCATTER**2].T):
+        return []
+    # In echelon form, each relation has a feature that is in no other.
+    own = qr(flat, pivoting=True)[2][: len(flat)]
+    found = []
+    for weights in np.linalg.solve(flat[:, own], flat) / spread * spread[own, None]:
+        inside = np.round(weights) == 1
+        totals = parts[:, inside].sum(axis=1)
+        if totals.std() < MIXTURE_SCATTER * np.linalg.norm(spread[inside]):
+            left = Quantity.sum_of(*compress(names, inside))
+            right = Quantity.number(_roundest(float(np.median(totals)), totals.std()))
+            found.append(Requirement(f"{left.text} = {right.text}", left, "=", right))
+    return found
 
 
 def _roundest(value: float, slack: float) -> float:

@@ -107,7 +107,9 @@ def test_two_aims_give_different_compromises():
 
 
 def test_mixtures_keep_their_total_and_new_categories_may_be_tried():
-    table = suggest(blends(12), maximise="strength", vary="a=0..100,b=0..100,c=0..100").table
+    runs = blends(12)
+    runs.loc[3, "b"] += 30  # a slip of the pen
+    table = suggest(runs, maximise="strength", vary="a=0..100,b=0..100,c=0..100").table
     assert table[[*"abc"]].sum(axis=1).tolist() == pytest.approx([100] * 5)
     asked = {"vary": "feed=husk|kelp", "fix": "temp=200,time=50"}
     assert set(suggest(reactor(12), maximise="yield", **asked).table["feed"]) == {"husk", "kelp"}
