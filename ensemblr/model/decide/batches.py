@@ -1,13 +1,13 @@
 """Choosing a batch of experiments, one after another.
 
 A gain is the setting with the best prediction. An exploration is the one with the highest expected
-improvement, given those chosen before it. A region has one gain, and a list has four in five.
+improvement, given those chosen before it. A region has one gain; a list has as many as
+are promising.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import cycle
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +21,15 @@ from ensemblr.model.domain import spread_out
 
 GENERATIONS = 20
 DRAWS = 32
-EXPLORE_EVERY = 5  # of so many experiments, at least one is chosen by expected improvement
-ALIKE = 0.1  # of a feature's range: a gain closer than this to another choice is a repeat of it
+EXPLORE_EVERY = 5  # of so many experiments, at least one explores, unless the list is short
+LEADERS, FAIR_CHANCE = 10, 0.25
+# Shares of a feature's range.
+ALIKE = 0.1  # a gain closer than this to another choice is a repeat of it
 REPEAT = 0.02  # the same, for a setting that has been run
-# Explorations aim past the best by these margins in turn, in standard deviations of the output.
-# Without them, a model that has found one peak spends its batches on tiny gains round it.
-MARGINS = (0.0, 0.1, 0.3, 1.0)
-NEAR_BEST = 0.1  # in the same unit
+# Standard deviations of the output. A model that has found one peak would spend its batches on
+# negligible improvements round it, so then it aims past that peak by the margin.
+NEGLIGIBLE, MARGIN = 0.01, 0.5
+NEAR_BEST = 0.1
 SHORTLIST = 1500
 
 
@@ -49,18 +51,17 @@ class Planner:
     runs: Floats
     rivals: Floats
     apart: Callable[[Floats, Floats], Floats]
-    spacing: float  # the least distance between two picks, if there is room
+    spacing: float  # the least distance between two picks, if there is room; 0 in a short list
     picks: list[Pick] = field(default_factory=list)
 
     def choose(self, count: int) -> list[Pick]:
         """Fewer if the pool runs out of different settings."""
-        # Small batches take the margins, and single runs their purposes, in turn from call to call.
-        fitted, turn = self.processes, len(self.runs) // max(count, 2)
-        margins = cycle(np.roll(MARGINS, -turn) if count < len(MARGINS) else MARGINS)
+        fitted = self.processes
         for at, weights in enumerate(_weights(len(self.aims), count)):
+            # Single runs take their purposes in turn, from one call to the next.
             is_last = at == count - 1 and (count > 1 or len(self.runs) % 2 == 1)
-            must_explore = is_last or at % EXPLORE_EVERY == EXPLORE_EVERY - 1
-            if (pick := self._next(weights, must_explore, margins)) is None:
+            must_explore = self.spacing > 0 and (is_last or (at + 1) % EXPLORE_EVERY == 0)
+            if (pick := self._next(weights, must_explore)) is None:
                 break
             self.picks.append(pick)
             chosen = self.pool.X[[pick.position]]
@@ -82,7 +83,7 @@ class Planner:
         scores.append(np.random.default_rng(0).random(len(X)))
         return np.unique([np.argsort(np.where(allowed, -s, np.inf))[:SHORTLIST] for s in scores])
 
-    def _next(self, weights: Floats, must_explore: bool, margins: Iterator[float]) -> Pick | None:
+    def _next(self, weights: Floats, must_explore: bool) -> Pick | None:
         chosen = self.pool.X[[pick.position for pick in self.picks]]
         taken = {row.tobytes() for row in chosen} | self._done
 
@@ -101,23 +102,35 @@ class Planner:
         if not (is_region and self.picks and len(self.aims) == 1):
             best = self.pool.best(greed, self.limits, GENERATIONS)
         setting = self.pool.X[[] if best is None else [best]]
-        if best is not None and not must_explore:
-            is_other = self._nearest(setting, chosen) > ALIKE
-            if not is_region or (is_other and self._nearest(setting, self.rivals) > REPEAT):
-                return Pick(best, True)
+        if best is not None and not must_explore and self._is_gain(setting, chosen, weights):
+            return Pick(best, True)
         in_hand = np.vstack([self.rivals, chosen[[pick.gains for pick in self.picks]], setting])
         bar = self._worth(in_hand, weights)[0].max(initial=-np.inf)
-        margin = next(margins)
 
-        def promise(X: Floats, values: Values) -> Floats:
+        def promise(margin: float, X: Floats, values: Values) -> Floats:
             gain = log_improvement(*self._worth(X, weights), bar + margin) if len(in_hand) else 0
             return crowding(X) - gain - self.log_chance(X, values)
 
-        if (best := self.pool.best(promise, self.limits, GENERATIONS)) is None:
-            return None
+        for margin in (0, MARGIN):
+            if (best := self.pool.best(partial(promise, margin), self.limits, GENERATIONS)) is None:
+                return None
+            mean, deviation = self._worth(self.pool.X[[best]], weights)
+            if not len(in_hand) or log_improvement(mean, deviation, bar) > np.log(NEGLIGIBLE):
+                break
         # Where the best prediction has been run, the first choice may still be close to it.
-        worth = self._worth(self.pool.X[[best]], weights)[0][0]
-        return Pick(best, bool(len(setting) and not self.picks and worth > bar - NEAR_BEST))
+        return Pick(best, bool(len(setting) and not self.picks and mean > bar - NEAR_BEST))
+
+    def _is_gain(self, setting: Floats, chosen: Floats, weights: Floats) -> bool:
+        """In a region, if it is a new experiment. In a list, if it could join the leading runs."""
+        if isinstance(self.pool, Search):
+            is_other = self._nearest(setting, chosen) > ALIKE
+            return bool(is_other and self._nearest(setting, self.rivals) > REPEAT)
+        if not self.picks or len(self.rivals) < LEADERS:
+            return True
+        mean, deviation = self._worth(setting, weights)
+        noise = weights**2 @ [self.processes[aim.name].noise for aim in self.aims]
+        last = np.sort(self._worth(self.rivals, weights)[0])[-LEADERS]
+        return bool(ndtr((mean - last) / np.sqrt(deviation**2 + noise)) >= FAIR_CHANCE)
 
     @cached_property
     def _done(self) -> set[bytes]:

@@ -65,7 +65,7 @@ def test_candidates_keep_their_index_and_other_outputs_stay_out():
     assert list(table) == [*INPUTS, "prediction", "lower", "upper", "note"]
     pd.testing.assert_frame_equal(table[INPUTS], pool.loc[table.index], check_dtype=False)
     assert not table.index.isin(pool.index[:25]).any()
-    assert found.to_dict()["purposes"] == ["gain"] * 4 + ["explore"]
+    assert found.to_dict()["purposes"] == ["gain"] * 5
     assert (truth[table.index[:4]] > truth.quantile(0.85)).all()
     assert truth[table.index].between(table["lower"], table["upper"]).sum() >= 4
     # Neither other outputs, nor results that the candidates carry, nor the sign, change the choice.
@@ -81,6 +81,12 @@ def test_candidates_are_narrowed_by_fix_vary_and_their_own_columns():
     assert len(table.query("feed == 'wood' and temp <= 200 and cost < 100")) == 5
     few = suggest(reactor(20), maximise="yield", candidates=pool.iloc[[0, 1, 1]])
     assert sorted(few.table.index) == [0, 1]
+
+
+def test_a_list_is_explored_once_its_promising_candidates_are_used_up():
+    pool = reactor(150, seed=1).sort_values("yield", ascending=False)
+    found = suggest(pool.iloc[np.r_[:40, 145:150]], maximise="yield", candidates=pool[INPUTS])
+    assert found.to_dict()["purposes"].count("explore") >= 3
 
 
 def test_a_long_list_gives_a_spread_batch():
