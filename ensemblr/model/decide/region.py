@@ -12,6 +12,7 @@ from ensemblr.model.decide.goals import Requirement, Values
 from ensemblr.model.decide.variables import Variable, tidy
 
 MOST_PASSES = 12
+BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,11 @@ class Region:
 def differences(schema: Schema, X: Floats, others: Floats, spans: Floats) -> Floats:
     """Rows × others: the largest difference in any feature, as a share of its span. Another
     category counts as 1, and a feature with no span or no value as 0."""
-    found = np.zeros((len(X), len(others)))
-    for at in np.flatnonzero(spans > 0):
-        apart = np.abs(X[:, at, None] - others[:, at])
-        np.fmax(found, apart > 0 if schema.features[at].levels else apart / spans[at], out=found)
+    used = np.flatnonzero(spans > 0)
+    is_category = np.array([bool(schema.features[at].levels) for at in used], bool)
+    found, size = np.zeros((len(X), len(others))), max(1, BLOCK_CELLS // (X.size or 1))
+    for first in range(0, len(others), size):
+        apart = np.abs(X[:, None, used] - others[first : first + size, used])
+        shares = np.where(is_category, apart > 0, apart / spans[used])
+        found[:, first : first + size] = np.fmax.reduce(shares, axis=2, initial=0)
     return found
