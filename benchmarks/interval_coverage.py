@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import ExtraTreesRegressor
 
 import ensemblr
 from benchmarks.tables import split
@@ -41,14 +42,21 @@ def ours(train, test, target, options):
 
 
 def mapie(train, test, target, options):
+    from mapie.conformity_scores import ResidualNormalisedScore
     from mapie.regression import CrossConformalRegressor, SplitConformalRegressor
 
     X, new = (each[train.columns.drop(target)].fillna(train.median()) for each in (train, test))
     X, new, y, cut = X.to_numpy(), new.to_numpy(), train[target].to_numpy(), len(train) * 6 // 10
     estimator = ensemblr.EnsembleRegressor(options["learners"], repeats=options["repeats"])
-    scaled = SplitConformalRegressor(estimator, LEVEL, "residual_normalized", prefit=False)
+    # Its default model of the errors is a line, which gives absurd widths on small tables.
+    trees = ExtraTreesRegressor(min_samples_leaf=3, random_state=0)
+    share = min(0.5, 1 - 10 / (len(train) - cut))  # for the trees; 10 rows must calibrate
+    score = ResidualNormalisedScore(trees, split_size=share, random_state=0)
+    scaled = SplitConformalRegressor(estimator, LEVEL, score, prefit=False)
     fitted = {
-        "MAPIE CV+": CrossConformalRegressor(estimator, LEVEL).fit_conformalize(X, y),
+        "MAPIE CV+": CrossConformalRegressor(estimator, LEVEL, random_state=0).fit_conformalize(
+            X, y
+        ),
         "MAPIE scaled": scaled.fit(X[:cut], y[:cut]).conformalize(X[cut:], y[cut:]),
     }
     found = {}
