@@ -115,10 +115,11 @@ class Planner:
             if (best := self.pool.best(partial(promise, margin), self.limits, GENERATIONS)) is None:
                 return None
             mean, deviation = self._worth(self.pool.X[[best]], weights)
+            # Where the best prediction has been run, the first choice may still be close to it.
+            pick = Pick(best, bool(len(setting) and not self.picks and mean > bar - NEAR_BEST))
             if not len(in_hand) or log_improvement(mean, deviation, bar) > np.log(NEGLIGIBLE):
                 break
-        # Where the best prediction has been run, the first choice may still be close to it.
-        return Pick(best, bool(len(setting) and not self.picks and mean > bar - NEAR_BEST))
+        return pick
 
     def _is_gain(self, setting: Floats, chosen: Floats, weights: Floats) -> bool:
         """In a region, if it is a new experiment. In a list, if it could join the leading runs."""

@@ -167,6 +167,14 @@ def test_a_request_that_cannot_work_names_its_cause(asked, message):
         optimise(reactor_model(), **{"maximise": "yield"} | asked)
 
 
+def test_a_table_too_large_to_keep_still_gives_its_best_run(monkeypatch):
+    monkeypatch.setattr("ensemblr.model.runs.MOST_CELLS", 0)
+    runs = soils(2000)
+    model = ensemblr.fit(runs, "y", learners="linear", **CHEAP)
+    assert len(model.predictor.runs.y) <= 300
+    assert optimise(model, minimise="y", top=1).best_runs["y"][0] == runs["y"].min()
+
+
 def test_an_impossible_mixture_is_named():
     with pytest.raises(InputError, match=r"mixtures.*a \+ b \+ c = 100 cannot be met"):
         optimise(blend_model(), maximise="strength", fix="a=60,b=60")
