@@ -12,7 +12,6 @@ from ensemblr.data.cells.column import Bools
 from ensemblr.data.derived import Inputs
 from ensemblr.display.document import number
 from ensemblr.engine.fitted import FittedLearner
-from ensemblr.engine.preprocessing.limits import REACH
 from ensemblr.errors import InputError, RunError, cause
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.model.domain import Domain
@@ -150,10 +149,8 @@ class Predictor:
 
     def far_outside(self, X: Floats) -> Bools:
         """The rows with a value past the limits that preprocessing holds it to."""
-        ends = np.array([(each.low, each.high) for each in self.schema.features], np.float64).T
-        reach = REACH * (ends[1] - ends[0]) + 1e-9 * np.abs(ends).max(axis=0)
-        limited = any(member.preprocessor.limits for member in self.members.values())
-        return _in_any((ends[0] - reach > X) | (ends[1] + reach < X)) & limited
+        limits = next(filter(None, (m.preprocessor.limits for m in self.members.values())), None)
+        return _in_any(limits.holds(X)) if limits else np.zeros(len(X), bool)
 
     def _each(self, X: Floats) -> Floats:
         try:

@@ -228,3 +228,11 @@ def test_on_logs_the_interval_is_a_ratio():
     model = ensemblr.fit(soils(), "y", learners="linear", log_target=True, **CHEAP)
     found = model.predict_table(soils(5, seed=1))
     np.testing.assert_allclose(found["lower"] * found["upper"], found["prediction"] ** 2)
+
+
+def test_a_mistyped_training_cell_does_not_hide_that_a_new_value_is_far_outside():
+    table = soils()
+    table.loc[0, "dose"] *= 1000
+    model = ensemblr.fit(table, "y", learners="linear", **CHEAP)
+    notes = model.predict_table(soils(2, seed=1).assign(dose=[5, 100]))["note"]
+    assert list(notes.str.contains("far outside")) == [False, True]
