@@ -117,13 +117,12 @@ class Decision(Presentable):
             columns.append(Column(f"{100 * self.level:g}% interval", ranges + blank, True))
         columns += [Column(name, [*own[:count], *blank]) for name, own in self.labels.items()]
         names = Column("", [*map(str, range(1, count + 1)), *["best run"] * len(best)])
-        grids, used = [[names]], _width(names)
+        grids = [[names]]
         for at, column in enumerate(columns):
-            following = columns[at + 1] if column.title in self.outputs else None
-            if used + _width(column) + (_width(following) if following else 0) > WIDTH:
-                grids, used = [*grids, [names]], _width(names)
+            together = columns[at : at + 1 + (column.title in self.outputs)]  # with its interval
+            if _width([*grids[-1], *together]) > WIDTH:
+                grids.append([names])
             grids[-1].append(column)
-            used += _width(column)
         return [Grid(own) for own in grids if len(own) > 1]
 
 
@@ -148,5 +147,5 @@ def _cell(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
-def _width(column: Column) -> int:
-    return max(map(len, [column.title, *column.cells])) + 1 + (not column.numeric)
+def _width(columns: Sequence[Column]) -> int:
+    return sum(max(map(len, [each.title, *each.cells])) + 2 for each in columns) - 2
