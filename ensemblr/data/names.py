@@ -73,14 +73,16 @@ class NameIndex:
         found = defaultdict(list)
         for name in self.names:
             one_copy, bare = _COPY_NUMBER.sub("", name), without_unit(name)
-            for key in enumerate([tidy(name), folded(name), folded(one_copy), bare, folded(bare)]):
+            unbracketed = re.sub(r"[(\[][^(\[]*$", "", one_copy)
+            forms = tidy(name), folded(name), folded(one_copy), bare, folded(bare)
+            for key in enumerate([*forms, folded(unbracketed)]):
                 found[key].append(name)
         return found
 
     def matches(self, given: str) -> list[str]:
         if given in self._positions:
             return [given]
-        keys = enumerate(form(given) for form in (tidy, folded, folded, tidy, folded))
+        keys = enumerate(form(given) for form in (tidy, folded, folded, tidy, folded, folded))
         return next(filter(None, map(self._loosely.get, keys)), [])
 
     def unknown(self, given: object, flag: str) -> InputError:

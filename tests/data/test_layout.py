@@ -168,3 +168,9 @@ def test_an_unknown_column_names_the_likely_cause(content, advice):
 def test_units_come_from_the_name_a_row_of_units_or_the_cells():
     table = read("C (wt%),T,dose,yield (dry),bed (m)\n,[°C],,,\n1,2,3 mg,4,a\n5,7,8 mg,9,b\n")
     assert [table.unit(name) for name in table.columns] == ["wt%", "°C", "mg", "", ""]
+
+
+def test_a_unit_may_follow_a_remark():
+    table = read("x;HHV, dry (MJ/kg)\n1;2\n3;5\n", delimiter=";")
+    for typed in ("HHV", "HHV, dry"):
+        assert list(map(table.unit, table.names.several(typed, "target"))) == ["MJ/kg"]

@@ -43,8 +43,9 @@ def split_name(name: str) -> tuple[str, str]:
 
 
 def unit_in(name: str) -> str:
+    """The unit may follow a remark: 'HHV, dry (MJ/kg)'."""
     after = split_name(name)[1]
-    return after if is_unit(after.split(",")[0]) else ""
+    return after if not after or is_unit(after.split(",")[0]) else unit_in(after)
 
 
 def same_unit(first: str, second: str) -> bool:
