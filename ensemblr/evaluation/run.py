@@ -19,10 +19,9 @@ from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.evaluation.learners import choose_learners
 from ensemblr.evaluation.protocol import settle
 from ensemblr.evaluation.resampling.plans import Plan
+from ensemblr.evaluation.statistics import periods_of
 from ensemblr.options.groups import Options
 from ensemblr.plugin.registry import Registry
-
-PERIODS = 10
 
 
 class Run:
@@ -103,6 +102,4 @@ def _kept_together(samples: Samples) -> Ints | None:
     """Labels the rows that the folds seldom part: a group's, or else those of one period."""
     if samples.time is None or samples.group_columns:
         return samples.groups
-    moments = np.unique(samples.time, return_inverse=True)[1]
-    periods: Ints = moments * PERIODS // (moments.max() + 1)
-    return periods
+    return periods_of(samples.time)

@@ -33,10 +33,14 @@ def independent_units(plan: Plan) -> Ints:
     """Labels each held-out row with its period of time, or else its group, or else itself."""
     rows, groups, time = plan.held_out_rows, plan.splitter.groups, plan.splitter.time
     if time is not None:
-        moments = np.unique(time[rows], return_inverse=True)[1]
-        periods: Ints = moments * TIME_BLOCKS // (moments.max() + 1)
-        return periods
+        return periods_of(time[rows])
     return rows if groups is None else groups[rows]
+
+
+def periods_of(time: Floats) -> Ints:
+    moments = np.unique(time, return_inverse=True)[1]
+    periods: Ints = moments * TIME_BLOCKS // (moments.max() + 1)
+    return periods
 
 
 def paired_test(first_losses: Floats, second_losses: Floats, plan: Plan) -> tuple[float, float]:

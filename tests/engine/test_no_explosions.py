@@ -171,3 +171,10 @@ def test_levels_that_never_recur_do_not_hide_the_real_features(design):
     options = {"learners": "knn", design: "study"}
     assert r2(table, **options) == pytest.approx(r2(table, drop="feed", **options), abs=0.03)
     assert ensemblr.evaluate(table, "y", **CHEAP | options).table.loc["knn", "final_fit_r2"] > 0.9
+
+
+def test_a_slip_in_training_does_not_hide_a_later_one():
+    table = line()
+    table.loc[17, "a"] *= 1000
+    model = ensemblr.fit(table, "y", model="linear", repeats=1)
+    assert "far outside" in model.predict_table({"a": 150, "b": 15})["note"][0]

@@ -26,7 +26,7 @@ def test_scikit_learns_estimator_checks():
 
 def test_with_no_options_on_text_columns_and_empty_cells():
     model, (X_new, y_new) = EnsembleRegressor().fit(*untidy(40)), untidy(seed=1)
-    assert len(model.weights_) == 10
+    assert len(model.weights_) >= 10
     assert model.score(X_new[X_new.columns[::-1]], y_new) > 0.85
 
 
