@@ -13,7 +13,7 @@ from ensemblr_learners.gp.prior import Prior
 STRIDE = 0.4  # in posterior standard deviations
 PERSISTENCE = 0.85  # of the velocity from step to step
 # A step costs the cube of a block's rows, so most steps take small blocks, and the last large ones.
-SMALL_BLOCK, LARGE_BLOCK, LARGE_STEPS = 260, 1000, 0.3
+SMALL_BLOCK, LARGE_BLOCK, LARGE_STEPS = 260, 520, 0.3
 
 
 def usual_steps(rows: int) -> int:
