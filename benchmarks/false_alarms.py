@@ -15,9 +15,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ensemblr.data import Selection, audit, read_table, replicate_groups, select_samples
+from ensemblr.data import audit, read_table, replicate_groups, select_samples
 from ensemblr.evaluation.quick_check import QuickCheck
 from ensemblr.evaluation.resampling.splitter import Splitter
+from ensemblr.options.groups import Selection
 from ensemblr.task.classification import Classification
 from ensemblr.task.regression import Regression
 

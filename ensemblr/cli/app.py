@@ -46,7 +46,7 @@ def _root(
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
-    """Compare regression learners and their ensembles, with scores that hold on new data.
+    """Predict your experiments, with scores that hold on new data, and plan the next ones.
 
     Example: ensemblr evaluate dataset-ab
     """

@@ -8,17 +8,14 @@ from ensemblr.data.selecting.replicates import replicate_groups
 from ensemblr.data.selecting.samples import Samples
 from ensemblr.data.selecting.select import select_samples
 from ensemblr.data.table import Table
-from ensemblr.options.groups import ReadOptions, Selection
 
 __all__ = [
     "Audit",
     "Encoded",
     "Feature",
     "Finding",
-    "ReadOptions",
     "Samples",
     "Schema",
-    "Selection",
     "Table",
     "audit",
     "read_table",

@@ -45,6 +45,10 @@ class Provenance:
     caveats: list[str] = field(default_factory=list)
     test: dict[str, float | None] | None = None
 
+    @property
+    def is_optimistic(self) -> bool:
+        return self.protocol != "nested"
+
 
 class Answer(NamedTuple):
     """Predictions, their rows × (lower, upper) if there are any, and the rows of each note."""
@@ -80,9 +84,7 @@ class Predictor:
     def description(self) -> str:
         """Its origin and its error, what that error applies to, and any caveats."""
         facts = self.provenance
-        kind = {"nested": "nested", "paper": "the paper protocol's optimistic"}.get(
-            facts.protocol, f"optimistic, {facts.protocol}"
-        )
+        kind = f"optimistic; {facts.protocol} protocol," if facts.is_optimistic else facts.protocol
         subject = "The error and the intervals apply" if self.calibration else "These scores apply"
         if self.widths and self.widths.apart:  # the intervals allow for what the caveats say
             subject = "This error applies"

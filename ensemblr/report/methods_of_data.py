@@ -150,7 +150,8 @@ def _encoding(evaluation: Evaluation) -> list[str]:
             text += (
                 f", except that one with more than {MOST_INDICATORS} levels in a training set "
                 f"({joined(crowded, MOST_NAMED)}) was replaced by each level's effect on the "
-                "target, estimated from the other training rows as a shrunken random effect"
+                "target, estimated as a shrunken random effect from the other training rows "
+                "(those of other groups or periods, where there are any)"
             )
         sentences.append(f"{text}.")
     return sentences

@@ -8,7 +8,8 @@ import pandas as pd
 from odf import opendocument
 from odf import table as odf
 
-from ensemblr.data import ReadOptions, Selection, audit, read_table, select_samples
+from ensemblr.data import audit, read_table, select_samples
+from ensemblr.options.groups import ReadOptions, Selection
 
 
 def read(text, /, **options):

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import ensemblr
-from ensemblr.data import Selection, audit, read_table
+from ensemblr.data import audit, read_table
+from ensemblr.options.groups import Selection
 from tests.data.tables import audited, measurements, messages, read, select
 
 

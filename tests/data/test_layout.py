@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
-from ensemblr.data import Selection, read_table, select_samples
+from ensemblr.data import read_table, select_samples
 from ensemblr.errors import InputError
+from ensemblr.options.groups import Selection
 from tests.data.tables import read
 
 HEADER = "kind,T,ash,y\n"

@@ -2,8 +2,9 @@
 
 import pytest
 
-from ensemblr.data import ReadOptions, Selection, audit, read_table, select_samples
+from ensemblr.data import audit, read_table, select_samples
 from ensemblr.errors import InputError
+from ensemblr.options.groups import ReadOptions, Selection
 from tests.data.tables import audited, messages
 from tests.shared_data import shared_file
 

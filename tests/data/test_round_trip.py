@@ -9,8 +9,9 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ensemblr.data import Selection, audit, read_table, select_samples
+from ensemblr.data import audit, read_table, select_samples
 from ensemblr.errors import InputError
+from ensemblr.options.groups import Selection
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)
 

@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemblr.data import ReadOptions, Schema, Selection, read_table, select_samples
+from ensemblr.data import Schema, read_table, select_samples
 from ensemblr.errors import InputError
+from ensemblr.options.groups import ReadOptions, Selection
 from tests.data.tables import read
 
 TRAINING = pd.DataFrame(

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemblr.data import Selection, read_table, replicate_groups
+from ensemblr.data import read_table, replicate_groups
 from ensemblr.data.names import NameIndex
 from ensemblr.data.selecting.features import find_roles, usable_features
 from ensemblr.errors import InputError
+from ensemblr.options.groups import Selection
 from tests.data.tables import measurements, select
 
 NAMES = NameIndex(["C (wt%)", "c", "T, final", "feed_type", "S:B", "HHV", "m (g)", "m (kg)"])

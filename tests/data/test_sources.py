@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import ensemblr
-from ensemblr.data import ReadOptions, Selection, limits, read_table
+from ensemblr.data import limits, read_table
 from ensemblr.errors import InputError
+from ensemblr.options.groups import ReadOptions, Selection
 from tests.data.tables import measurements, read, select
 
 TEXT = "kind,T (°C),y\nMüll,300,1.5 ± 0.1\nÉpicéa,350,2.5\n"

@@ -3,9 +3,10 @@ import io
 import openpyxl
 import pytest
 
-from ensemblr.data import ReadOptions, Selection, read_table, select_samples
+from ensemblr.data import read_table, select_samples
 from ensemblr.data.reading import workbooks
 from ensemblr.errors import InputError
+from ensemblr.options.groups import ReadOptions, Selection
 from tests.data.tables import ods, ods_cell, workbook
 
 ROWS = [["x", "y"], [1, 2.5], [2, 3.5], [4, 1.5], [3, 7.5], [9, 0.5]]

@@ -14,6 +14,7 @@ import pytest
 from tests.helpers import run_cli, simulated
 
 FITS = 15 + 6 + 1  # pairs of six folds, the folds themselves, and the final fit
+IMPORTANCE_FITS = 6  # a report fits each fold again
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
 
@@ -83,7 +84,7 @@ def test_a_killed_run_carries_on_to_identical_output(study):
     process.communicate(timeout=60)
     wait_until(lambda: all(map(gone, workers)))
     assert study.run(*out) == expected
-    assert 0 < len(study.fits) <= FITS - 3
+    assert 0 < len(study.fits) - IMPORTANCE_FITS <= FITS - 3
 
 
 def test_ctrl_c_stops_the_workers_in_the_middle_of_their_fits(study):
@@ -105,7 +106,7 @@ def test_changed_data_settings_or_code_never_reuse_work(study):
     def fits(*more):
         study.run("--out", study.folder / "out", "--overwrite", *more)
         stop(study.folder / "out")
-        return len(study.fits)
+        return len(study.fits) - IMPORTANCE_FITS
 
     assert fits() == FITS
     assert fits() == 2  # one that confirms the saved ones, and the final fit

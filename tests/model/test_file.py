@@ -59,11 +59,12 @@ def test_saving_a_loaded_model_gives_the_same_bytes(path):
     assert again.read_bytes() == path.read_bytes()
 
 
-def test_a_linear_model_holds_no_training_values_but_the_ends_of_ranges(tmp_path):
+def test_apart_from_its_runs_a_linear_model_holds_no_values_but_the_ends_of_ranges(tmp_path):
     table = soils()
     ensemblr.fit(table, "y", learners="linear", out=tmp_path / "m", **CHEAP)
     with zipfile.ZipFile(tmp_path / "m") as archive:
-        content = b"".join(archive.read(name) for name in archive.namelist())
+        names = [name for name in archive.namelist() if not name.startswith("runs/")]
+        content = b"".join(map(archive.read, names))
     held = [v for v in table["dose"] if np.float64(v).tobytes() in content or b"%r" % v in content]
     assert sorted(held) == [table["dose"].min(), table["dose"].max()]
 

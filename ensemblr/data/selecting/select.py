@@ -9,7 +9,6 @@ from ensemblr.data.cells.column import Bools, Column
 from ensemblr.data.derived import Inputs
 from ensemblr.data.expressions import Expression
 from ensemblr.data.limits import MIN_SAMPLES
-from ensemblr.data.options import Selection, as_strings
 from ensemblr.data.reading.summaries import find_summaries
 from ensemblr.data.schema import Schema, describe_feature
 from ensemblr.data.selecting.conditions import rows_meeting
@@ -20,6 +19,8 @@ from ensemblr.data.selecting.target import target_column, target_values
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import counted, option, quoted, shown
 from ensemblr.errors import InputError
+from ensemblr.options.declaring import as_strings
+from ensemblr.options.groups import Selection
 
 
 def select_samples(

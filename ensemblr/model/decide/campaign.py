@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ensemblr.data import Feature, Samples, Schema, Selection, Table, select_samples
+from ensemblr.data import Feature, Samples, Schema, Table, select_samples
 from ensemblr.data.names import NameIndex
 from ensemblr.data.schema import UNSEEN, describe_feature
 from ensemblr.data.selecting.identifiers import why_no_feature
@@ -23,6 +23,7 @@ from ensemblr.model.decide.goals import (
 from ensemblr.model.decide.history import History
 from ensemblr.model.decide.variables import Span, matching, read_fix, read_vary
 from ensemblr.options.deciding import SuggestOptions
+from ensemblr.options.groups import Selection
 from ensemblr.plugin.dataset import labelled
 
 LEAST_RUNS = 10

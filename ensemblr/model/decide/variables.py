@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ensemblr.arrays import Floats
-from ensemblr.data import Feature, ReadOptions, Schema, Table, read_table
+from ensemblr.data import Feature, Schema, Table, read_table
 from ensemblr.data.cells.column import Bools
 from ensemblr.data.cells.dates import as_moments, date_text
 from ensemblr.data.names import NameIndex, stem
@@ -20,6 +20,7 @@ from ensemblr.data.schema import UNSEEN
 from ensemblr.display.phrases import option, shown
 from ensemblr.errors import InputError, listed, unknown
 from ensemblr.options.declaring import as_strings
+from ensemblr.options.groups import ReadOptions
 
 
 class Span(NamedTuple):

@@ -55,7 +55,7 @@ def _importance(explainer: Explainer) -> list[Block]:
         "the model makes no use of it. Correlated features can stand in for each other, so to "
         "learn which measurements you can drop, run `ensemblr study features`."
     )
-    if predictor.provenance.protocol != "nested":
+    if predictor.provenance.is_optimistic:
         text += " These rows were not used for training, but they were for tuning and weighting."
     if measured > len(shown):
         text += f" These are the first {len(shown)} of {measured}; --format csv has them all."

@@ -7,13 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from ensemblr.data import Feature, ReadOptions, Table
+from ensemblr.data import Feature, Table
 from ensemblr.data.cells.column import matching
 from ensemblr.data.cells.digits import EITHER_WAY
 from ensemblr.display.data_formats import as_csv, plain
 from ensemblr.display.phrases import shown
 from ensemblr.errors import InputError
 from ensemblr.model.model import Model
+from ensemblr.options.groups import ReadOptions
 
 MOST_JSON_CELLS = 2_000_000
 _SHAPE = "Send one JSON object of feature names and values, or a list of such objects."

@@ -14,13 +14,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ensemblr import __version__
-from ensemblr.data import ReadOptions
 from ensemblr.errors import InputError, RunError, cause, listed
 from ensemblr.model.model import Model
 from ensemblr.model.serve import description
 from ensemblr.model.serve.answers import Answers, FieldError
 from ensemblr.model.serve.guard import Guard
 from ensemblr.model.serve.page import for_the_form, form_page, identity_of
+from ensemblr.options.groups import ReadOptions
 
 Level = Annotated[float, Query(gt=0, lt=1, description="The intervals' coverage.")]
 _AS_THE_OPTION = "As the option of this name in `ensemblr predict`."

@@ -79,7 +79,7 @@ def _warnings(model: Model, level: float) -> list[str]:
         facts, about = predictor.provenance, f"{target}: " if model.has_several else ""
         if facts.simulated:
             found.append("This model was fitted on a simulated stand-in, not on measurements.")
-        if facts.protocol != "nested":
+        if facts.is_optimistic:
             found.append(
                 "That error is optimistic: the model was tuned on the rows that scored it."
             )
