@@ -68,15 +68,14 @@ class Analysis(Presentable):
         return self.of_each(wording.warnings) + self.of_each(wording.notes)
 
     def of_each(self, sentences: Callable[[Evaluation], list[str]]) -> list[str]:
-        """A sentence that holds for every evaluation stands once. The others name theirs."""
-        found = [sentences(evaluation) for evaluation in self.evaluations]
-        shared = [text for text in found[0] if all(text in own for own in found)]
-        return shared + [
-            f"{label}: {text}"
-            for label, own in zip(self.labels, found, strict=True)
-            for text in own
-            if text not in shared
-        ]
+        """Each sentence once. One that does not hold for every evaluation names those it does."""
+        holds_for: dict[str, list[str]] = {}
+        for label, evaluation in zip(self.labels, self.evaluations, strict=True):
+            for text in dict.fromkeys(sentences(evaluation)):
+                holds_for.setdefault(text, []).append(label)
+        shared = [text for text, own in holds_for.items() if len(own) == len(self.evaluations)]
+        named = (f"{wording.joined(own)}: {t}" for t, own in holds_for.items() if t not in shared)
+        return [*shared, *named]
 
     def _document_of(self, sections: Sections) -> Document:
         return Document(self.title, [block for blocks in sections.values() for block in blocks])
