@@ -1,5 +1,7 @@
 """Puts the commands together, and turns errors into messages and exit codes."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated, Any
 
@@ -65,6 +67,10 @@ def _keeping_stdout_clean(command: Any) -> Any:
 def main(arguments: list[str] | None = None) -> None:
     prepare_streams()
     ensemblr.engine.owns_the_process = arguments is None
+    if arguments is None:
+        # Sweeping the libraries' objects, as they load and at exit, is a third of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     command = _keeping_stdout_clean(typer.main.get_command(app))
     try:
         # On Windows, Typer would take --na "*" for a pattern of file names.

@@ -1,7 +1,10 @@
 """The part of a model that predicts one target."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +15,7 @@ from ensemblr.data.cells.column import Bools
 from ensemblr.data.derived import Inputs
 from ensemblr.display.document import number
 from ensemblr.engine.fitted import FittedLearner
+from ensemblr.engine.worker import on_one_thread
 from ensemblr.errors import InputError, RunError, cause
 from ensemblr.evaluation.ensembles import Ensemble
 from ensemblr.model.domain import Domain
@@ -23,6 +27,7 @@ from ensemblr.task.bounds import UNBOUNDED, Bounds
 from ensemblr.task.task import Task
 
 BLOCK_CELLS = 200_000  # rows are predicted a block at a time, which stays in the processor's cache
+THREAD_ROWS = 25_000
 FAR_OUTSIDE = "far outside the training range, where the model does not follow the trend"
 UNLIKE = "this combination of values is unlike any training row"
 
@@ -109,6 +114,23 @@ class Predictor:
         return self.task.confine(self._each(X), self.bounds)
 
     def answer(self, X: Floats, level: float, bounds: Bounds) -> Answer:
+        """A long table is shared among threads, if every member is plain arrays. A plugin's
+        estimator need not be safe in threads."""
+        plain = all(hasattr(member.estimator, "to_arrays") for member in self.members.values())
+        if len(X) <= 2 * THREAD_ROWS or not plain:
+            return self._answer(X, level, bounds)
+        blocks = np.array_split(X, len(X) // THREAD_ROWS)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            work = partial(self._answer, level=level, bounds=bounds)
+            parts = on_one_thread(lambda: list(pool.map(work, blocks)))
+        predicted, intervals, notes = zip(*parts, strict=True)
+        return Answer(
+            np.concatenate(predicted),
+            np.concatenate(intervals) if self.calibration else None,
+            {note: np.concatenate([own[note] for own in notes]) for note in notes[0]},
+        )
+
+    def _answer(self, X: Floats, level: float, bounds: Bounds) -> Answer:
         each, far = self._each(X), self.far_outside(X)
         raw = each[:, 0]
         predicted, interval = self.task.confine(raw, bounds), None

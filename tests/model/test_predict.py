@@ -111,3 +111,10 @@ def test_simulated_data_is_named_wherever_the_model_speaks(tmp_path):
     outputs = [saved.render(format) for format in ("json", "csv", "markdown", "latex")]
     outputs += [repr(model), model.predict_table(dict.fromkeys(model.schema.names, 1)).to_csv()]
     assert all("simulated stand-in" in output for output in outputs)
+
+
+def test_threads_give_what_one_does(monkeypatch):
+    new = soils(300, seed=2).assign(dose=lambda t: 3 * t["dose"])
+    expected = soil_model().predict_table(new)
+    monkeypatch.setattr("ensemblr.model.predictor.THREAD_ROWS", 40)
+    pd.testing.assert_frame_equal(soil_model().predict_table(new), expected)
