@@ -12,8 +12,8 @@ from ensemblr.plugin.search import Search, Trial, best_trial
 from ensemblr.plugin.space import Candidate
 from ensemblr.seeds import seed_for
 
-MOST_CHECKPOINTS = 100
-MOST_SEARCH_CELLS, FEWEST_SEARCH_ROWS = 20_000, 500
+MOST_CHECKPOINTS, FEWEST_CHECKPOINTS = 100, 3
+MOST_SEARCH_CELLS, FEWEST_SEARCH_ROWS = 15_000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,9 @@ def search_and_score(
     of_fold = {f: own for t, own in zip(plan.tunings, by_tuning, strict=True) for f in t.folds}
     by_fold = [of_fold[fold] for fold in range(len(plan.outer))]
     most = max(setup.budget or 1, *map(len, by_fold))
-    checkpoints = np.unique(np.linspace(1, most, MOST_CHECKPOINTS).round()).astype(int).tolist()
+    # Each new leader is refitted on a whole training set, which is dear on a large table.
+    count = MOST_CHECKPOINTS if run.samples.X.size <= 5 * MOST_SEARCH_CELLS else FEWEST_CHECKPOINTS
+    checkpoints = np.unique(np.linspace(1, most, count).round()).astype(int).tolist()
     leaders = [_leaders(trials, checkpoints) for trials in by_fold]
     # The lead changes hands only a few times, so the held-out curve costs few fits.
     wanted = [
