@@ -37,6 +37,8 @@ class Study:
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,
+            # A test run started in the background ignores Ctrl-C, and would pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def run(self, *more):
