@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Bools, Column
+from ensemblr.arrays import Bools, Floats, Ints
+from ensemblr.data.cells.column import Column
 from ensemblr.data.expressions import Expression, equations
 from ensemblr.data.schema import Schema, describe_feature
 from ensemblr.data.table import Table

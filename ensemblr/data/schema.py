@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ensemblr.arrays import Floats, Ints
+from ensemblr.arrays import Bools, Floats, Ints
 from ensemblr.data.cells.categories import label_key
-from ensemblr.data.cells.column import UNTICKED, Bools, Column, Kind, matching
+from ensemblr.data.cells.column import UNTICKED, Column, Kind, matching
 from ensemblr.data.cells.dates import date_text
 from ensemblr.data.cells.units import same_unit, split_name, unit_in
 from ensemblr.data.limits import MAX_LEVELS

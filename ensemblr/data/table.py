@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Ints
-from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, Kind
+from ensemblr.arrays import Bools, Ints
+from ensemblr.data.cells.column import Cells, Column, Conventions, Kind
 from ensemblr.data.cells.dates import as_moments
 from ensemblr.data.cells.kinds import as_cells, as_labels, understand_as
 from ensemblr.data.cells.units import unit_in

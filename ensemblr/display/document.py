@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 UNDEFINED = "n/a"
+WIDTH = 80  # characters in a line of the terminal
 LONGEST_NUMBER = 9  # characters; a longer one gets fewer decimals, or an exponent
 NARROW_TEXT = (12, 26)  # characters; text wraps to a third, within these, before its table splits
 # Control characters and direction overrides, which could rewrite a terminal or reorder a line.

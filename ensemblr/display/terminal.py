@@ -8,9 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ensemblr.display.document import Bullets, Document, Grid, Heading, printable
+from ensemblr.display.document import WIDTH, Bullets, Document, Grid, Heading, printable
 
-WIDTH = 80
 # A rule of hyphens under the header, since Windows-1252 has no line-drawing characters.
 RULED = box.Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
 

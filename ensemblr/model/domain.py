@@ -11,8 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Bools
+from ensemblr.arrays import Bools, Floats, Ints
 
 # Lengths are in standard deviations of the features.
 SAME_ROW = 0.1  # rows closer than this are replicates

@@ -10,9 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 from ensemblr.data import Encoded, Feature, Schema, Table
-from ensemblr.data.cells.column import Bools
 from ensemblr.data.names import NameIndex
 from ensemblr.data.schema import UNSEEN, row_notes
 from ensemblr.errors import InputError, unknown

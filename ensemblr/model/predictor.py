@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 from ensemblr.data import Schema
-from ensemblr.data.cells.column import Bools
 from ensemblr.data.derived import Inputs
 from ensemblr.display.document import number
 from ensemblr.engine.fitted import FittedLearner

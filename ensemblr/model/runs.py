@@ -4,9 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
+from ensemblr.arrays import Bools, Floats, Ints
 from ensemblr.data import Samples
-from ensemblr.data.cells.column import Bools
 
 MOST_CELLS = 100_000
 LEAST_ROWS = 200

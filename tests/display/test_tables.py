@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ensemblr.display.document import Column, Document, Grid, Paragraph, number
+from ensemblr.display.document import WIDTH, Column, Document, Grid, Paragraph, number
 from ensemblr.display.latex import as_latex
-from ensemblr.display.terminal import WIDTH, as_terminal_text
+from ensemblr.display.terminal import as_terminal_text
 from tests.latex import latex_faults
 
 VALUES = [

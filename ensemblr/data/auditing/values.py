@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 from ensemblr.data.auditing.findings import Finding, Scope
-from ensemblr.data.cells.column import Bools, has_decimals, number_text
+from ensemblr.data.cells.column import has_decimals, number_text
 from ensemblr.display.phrases import counted, option, quoted, shown
 from ensemblr.errors import listed
 

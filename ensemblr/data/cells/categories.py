@@ -7,9 +7,9 @@ from itertools import compress
 
 import numpy as np
 
+from ensemblr.arrays import Bools
 from ensemblr.data.cells.column import (
     UNTICKED,
-    Bools,
     Cells,
     Column,
     Conventions,

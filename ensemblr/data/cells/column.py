@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 
-Bools = NDArray[np.bool_]
 Kind = Literal["number", "category", "date"]
 UNTICKED = "(empty)"  # the level of an empty cell in a column of ticks
 _SPACES = " \t\r\n\xa0\u202f\u2009\u2007\u3000\u200b\ufeff"

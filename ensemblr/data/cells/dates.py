@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.arrays import Floats
-from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, Problem, matching
+from ensemblr.arrays import Bools, Floats
+from ensemblr.data.cells.column import Cells, Column, Conventions, Problem, matching
 from ensemblr.data.cells.digits import as_floats
 from ensemblr.data.cells.marks import missing_among_numbers
 from ensemblr.data.cells.numbers import with_odd_cells

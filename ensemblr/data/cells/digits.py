@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.arrays import Floats
-from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, matching
+from ensemblr.arrays import Bools, Floats
+from ensemblr.data.cells.column import Cells, Column, Conventions, matching
 
 
 def _pattern(decimal: str, thousands: str) -> str:

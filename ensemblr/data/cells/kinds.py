@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ensemblr.arrays import Bools
 from ensemblr.data.cells import dates
 from ensemblr.data.cells.categories import read_categories
 from ensemblr.data.cells.column import (
-    Bools,
     Cells,
     Column,
     Conventions,

@@ -5,7 +5,8 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.data.cells.column import Bools, Conventions, among, matching, text_array
+from ensemblr.arrays import Bools
+from ensemblr.data.cells.column import Conventions, among, matching, text_array
 from ensemblr.options.declaring import as_strings
 
 UNSAVED_FORMULA = "=…"

@@ -6,10 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 from ensemblr.data.cells import notation
 from ensemblr.data.cells.column import (
-    Bools,
     Cells,
     Column,
     Conventions,

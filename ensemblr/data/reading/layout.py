@@ -8,8 +8,8 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Ints
-from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, among, matching
+from ensemblr.arrays import Bools, Ints
+from ensemblr.data.cells.column import Cells, Column, Conventions, among, matching
 from ensemblr.data.reading.header import Header, find_header
 from ensemblr.data.reading.sheet import Sheet
 from ensemblr.data.reading.summaries import find_summaries

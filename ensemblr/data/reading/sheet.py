@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.arrays import Ints
-from ensemblr.data.cells.column import Bools, Cells, as_mask, trimmed
+from ensemblr.arrays import Bools, Ints
+from ensemblr.data.cells.column import Cells, as_mask, trimmed
 from ensemblr.data.names import stem
 
 TOP_ROWS = 150  # in which the column names are looked for

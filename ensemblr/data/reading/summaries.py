@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Bools, Cells, Column, Conventions, among, matching
+from ensemblr.arrays import Bools, Floats, Ints
+from ensemblr.data.cells.column import Cells, Column, Conventions, among, matching
 from ensemblr.data.cells.kinds import understand_as
 
 _TOTALS = r"(?:sub|grand )?totals?|totale|sum|summe|gesamt|somme|suma|合计|合計|总计|итого"

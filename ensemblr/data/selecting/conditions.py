@@ -5,8 +5,9 @@ import re
 
 import numpy as np
 
+from ensemblr.arrays import Bools
 from ensemblr.data.cells.categories import label_key
-from ensemblr.data.cells.column import Bools, Cells, text_array
+from ensemblr.data.cells.column import Cells, text_array
 from ensemblr.data.cells.kinds import understand_as
 from ensemblr.data.table import Table
 from ensemblr.display.phrases import option, shown

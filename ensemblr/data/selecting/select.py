@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Bools, Column
+from ensemblr.arrays import Bools, Floats, Ints
+from ensemblr.data.cells.column import Column
 from ensemblr.data.derived import Inputs
 from ensemblr.data.expressions import Expression
 from ensemblr.data.limits import MIN_SAMPLES

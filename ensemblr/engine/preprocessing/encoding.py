@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ensemblr.arrays import Floats, Ints
+from ensemblr.arrays import Bools, Floats, Ints
 
 EMPTY = -2.0  # an empty cell in a category is a level of its own
 
@@ -17,7 +16,7 @@ class Encoder:
     `values[j]` where `indicators[j]`, and otherwise the number, with `values[j]` if empty."""
 
     sources: Ints
-    indicators: NDArray[np.bool_]
+    indicators: Bools
     values: Floats
 
     @classmethod

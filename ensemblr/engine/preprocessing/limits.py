@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 
 REACH = 0.5  # of a feature's range: how far past it a trend is followed
 STRAY = 20  # a value this many ranges beyond the others is a slip, and counts as the range's end
@@ -46,7 +45,7 @@ class Limits:
         held: Floats = np.minimum(np.maximum(X, self.low - followed), self.high + followed)
         return held
 
-    def holds(self, X: Floats) -> NDArray[np.bool_]:
+    def holds(self, X: Floats) -> Bools:
         """The cells that `transform` moves, by more than rounding."""
         return ~np.isclose(self.transform(X), X, rtol=1e-9, atol=0, equal_nan=True)
 
@@ -55,7 +54,7 @@ class Limits:
         return REACH * (self.high - self.low)
 
 
-def _borne_out(stray: NDArray[np.bool_], truth: Floats) -> NDArray[np.bool_]:
+def _borne_out(stray: Bools, truth: Floats) -> Bools:
     """A row whose target is beyond those of all the ordinary rows is a real extreme, not a slip."""
     truth, ordinary = truth.reshape(len(stray), -1), ~stray.any(axis=1, keepdims=True)
     low = truth.min(axis=0, where=ordinary, initial=np.inf)
@@ -63,5 +62,5 @@ def _borne_out(stray: NDArray[np.bool_], truth: Floats) -> NDArray[np.bool_]:
     return np.asarray(((truth < low) | (truth > high)).any(axis=1, keepdims=True))
 
 
-def _varies(low: Floats, high: Floats) -> NDArray[np.bool_]:
+def _varies(low: Floats, high: Floats) -> Bools:
     return high - low > ROUNDING * np.maximum(np.abs(low), np.abs(high))

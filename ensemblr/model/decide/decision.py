@@ -10,6 +10,7 @@ import pandas as pd
 from ensemblr.arrays import Ints
 from ensemblr.display.data_formats import plain
 from ensemblr.display.document import (
+    WIDTH,
     Block,
     Bullets,
     Column,
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 ANSWERS = ("prediction", "lower", "upper")
-WIDTH = 80  # of a table; a wider one goes on underneath
 MOST_ROWS_SHOWN = 40
 MOST_INPUTS_SHOWN = 30
 
@@ -120,7 +120,7 @@ class Decision(Presentable):
         grids = [[names]]
         for at, column in enumerate(columns):
             together = columns[at : at + 1 + (column.title in self.outputs)]  # with its interval
-            if _width([*grids[-1], *together]) > WIDTH:
+            if _width([*grids[-1], *together]) > WIDTH:  # the table goes on underneath
                 grids.append([names])
             grids[-1].append(column)
         return [Grid(own) for own in grids if len(own) > 1]

@@ -8,9 +8,8 @@ from itertools import compress
 import numpy as np
 from scipy.linalg import qr
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 from ensemblr.data import Schema
-from ensemblr.data.cells.column import Bools
 from ensemblr.model.decide.goals import ROUNDED, Aim, Quantity, Requirement, Values
 from ensemblr.model.decide.region import differences
 from ensemblr.model.decide.variables import Variable

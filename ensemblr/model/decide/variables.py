@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ensemblr.arrays import Floats
+from ensemblr.arrays import Bools, Floats
 from ensemblr.data import Feature, Schema, Table, read_table
-from ensemblr.data.cells.column import Bools
 from ensemblr.data.cells.dates import as_moments, date_text
 from ensemblr.data.names import NameIndex, stem
 from ensemblr.data.schema import UNSEEN

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemblr.arrays import Floats
-from ensemblr.data.cells.column import Bools
+from ensemblr.arrays import Bools, Floats
 from ensemblr.model.explain.varying import BATCH_CELLS, Variables, predict_tables, typical_rows
 
 OTHERS = "(all other features)"

@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ensemblr.arrays import Floats, Ints
-from ensemblr.data.cells.column import Bools
+from ensemblr.arrays import Bools, Floats, Ints
 from ensemblr.evaluation.resampling.plans import Plan
 from ensemblr.evaluation.statistics import independent_units
 from ensemblr.model.domain import BLOCK_ROWS, Domain, nearest_distance
